@@ -1,0 +1,70 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.amqmysql</groupId>
+    <artifactId>activemq-mysql-store-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>it-tests</artifactId>
+  <packaging>pom</packaging>
+  <description>Everything that runs a real broker on a real MySQL.</description>
+
+  <modules>
+    <module>activemq-5</module>
+    <module>activemq-6</module>
+    <module>support</module>
+    <module>acceptance</module>
+    <module>features</module>
+    <module>upstream</module>
+    <module>clients</module>
+    <module>faults</module>
+    <module>bench</module>
+    <module>demo</module>
+    <module>operations</module>
+  </modules>
+
+  <properties>
+    <!-- The brokers that tests start. The oldest is also the distribution that the demo unpacks. -->
+    <activemq5.version>5.18.3</activemq5.version>
+    <activemq6.version>6.3.3</activemq6.version>
+  </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.amqmysql</groupId>
+        <artifactId>support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <!-- A module that lists this plugin gets its class path in target/classpath.txt. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>classpath</id>
+              <phase>generate-resources</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>
