@@ -1,0 +1,53 @@
+package io.amqmysql.faults.history;
+
+import java.util.List;
+
+/** Something that a client or the harness saw. A reader is a queue or a durable subscription. */
+public sealed interface Event {
+  /** A message, numbered by its producer. */
+  record Item(String destination, String producer, long number) {
+    @Override
+    public String toString() {
+      return destination + "/" + producer + "#" + number;
+    }
+  }
+
+  /** One reader's share of a message. */
+  record Receipt(String reader, Item item) {
+    @Override
+    public String toString() {
+      return item + " at " + reader;
+    }
+  }
+
+  enum Outcome {
+    CONFIRMED,
+    ROLLED_BACK,
+    UNKNOWN
+  }
+
+  /** From now on the reader is owed every message sent to the destination. */
+  record Subscribed(String reader, String destination) implements Event {}
+
+  /** A send, an ack or a whole transaction, recorded before the broker can hear of it. */
+  record Began(long operation, boolean transaction, List<Item> sends, List<Receipt> acks)
+      implements Event {}
+
+  /** An operation that never ends has an unknown outcome. */
+  record Ended(long operation, Outcome outcome) implements Event {}
+
+  /** The time at which the broker took a message in tells two stored copies apart. */
+  record Delivered(Receipt receipt, long brokerInTime) implements Event {}
+
+  /** The database held several rows for one message in one destination. */
+  record DuplicateRows(String message) implements Event {}
+
+  /** Rows that were still there after every reader had finished. */
+  record RowsLeft(String table, long rows) implements Event {}
+
+  /** Something did not happen, although no fault was active any more. */
+  record Stalled(String waitingFor) implements Event {}
+
+  /** A fault or a client's error: for the person who reads the history, not for the checker. */
+  record Note(String text) implements Event {}
+}
