@@ -1,0 +1,152 @@
+package io.amqmysql.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** A private database server on loopback, which keeps its port and its data across restarts. */
+public final class MySqlProcess implements AutoCloseable {
+  /** The servers that scripts/get-mysql can provide. */
+  public enum Flavor {
+    MYSQL,
+    MARIADB;
+
+    /** The path of {@code mysqld}, {@code mysql} or {@code mysqldump}. */
+    public Path program(String name) throws IOException {
+      return home().resolve("bin").resolve(name);
+    }
+
+    private Path home() throws IOException {
+      var script =
+          new ProcessBuilder(
+                  Project.file("scripts/get-mysql").toString(), name().toLowerCase(Locale.ROOT))
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start();
+      String home = new String(script.getInputStream().readAllBytes(), UTF_8).strip();
+      if (script.onExit().join().exitValue() != 0) {
+        throw new IOException("scripts/get-mysql could not provide " + this + "; see its output.");
+      }
+      return Path.of(home);
+    }
+  }
+
+  private final Path folder;
+  private final MySqlServer server;
+  private final List<String> command;
+  private ChildProcess process;
+
+  private MySqlProcess(Flavor flavor, int port, List<String> options) throws IOException {
+    Path home = flavor.home();
+    folder = Files.createTempDirectory("mysqld");
+    server = new MySqlServer("127.0.0.1", port, "", "root", "");
+    Folders.copy(home.resolve("data"), dataFolder());
+    command =
+        new ArrayList<>(
+            List.of(
+                home.resolve("bin/mysqld").toString(),
+                "--user=" + System.getProperty("user.name"),
+                "--datadir=" + dataFolder(),
+                "--tmpdir=" + folder,
+                "--secure-file-priv=" + folder,
+                "--socket=" + folder.resolve("socket"),
+                "--pid-file=" + folder.resolve("pid"),
+                "--bind-address=127.0.0.1",
+                "--port=" + port,
+                "--loose-mysqlx=OFF",
+                "--max-connections=500"));
+    command.addAll(options);
+    process = ChildProcess.start("mysqld", command);
+  }
+
+  /** Starts an empty server on a free port, and waits until it answers. */
+  public static MySqlProcess start(Flavor flavor, String... options) throws IOException {
+    var started = launch(flavor, Ports.free(), List.of(options));
+    started.awaitStarted();
+    return started;
+  }
+
+  /** Starts an empty server without waiting. Cluster nodes must know their ports beforehand. */
+  public static MySqlProcess launch(Flavor flavor, int port, List<String> options)
+      throws IOException {
+    return new MySqlProcess(flavor, port, options);
+  }
+
+  /** Starts again after a stop or a kill, with more options for this run. */
+  public void start(String... moreOptions) throws IOException {
+    if (process.isAlive()) {
+      throw new IllegalStateException("The server is still running");
+    }
+    process =
+        ChildProcess.start(
+            "mysqld", Stream.concat(command.stream(), Stream.of(moreOptions)).toList());
+    awaitStarted();
+  }
+
+  public void awaitStarted() {
+    process.await("the server's first answer", this::answers);
+  }
+
+  private boolean answers() {
+    try {
+      server.execute("SELECT 1");
+      return true;
+    } catch (SQLException notYet) {
+      return false;
+    }
+  }
+
+  public MySqlServer server() {
+    return server;
+  }
+
+  public int port() {
+    return server.port();
+  }
+
+  public Path dataFolder() {
+    return folder.resolve("data");
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public String log() {
+    return process.log();
+  }
+
+  public void stop() {
+    process.stop();
+  }
+
+  public void kill() {
+    process.kill();
+  }
+
+  public void freeze() throws IOException {
+    process.freeze();
+  }
+
+  public void thaw() throws IOException {
+    process.thaw();
+  }
+
+  /** Kills the server and deletes its data. */
+  @Override
+  public void close() {
+    process.kill();
+    try {
+      Folders.delete(folder);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

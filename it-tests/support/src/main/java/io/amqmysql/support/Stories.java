@@ -1,0 +1,59 @@
+package io.amqmysql.support;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.function.Executable;
+
+/** Lets many tests share one restart: all are arranged before it, and each is checked after it. */
+public final class Stories {
+  /** Does what comes before the restart, and returns what must hold after it. */
+  @FunctionalInterface
+  public interface Story {
+    Executable arrange() throws Exception;
+  }
+
+  /** What happens between the two halves. */
+  @FunctionalInterface
+  public interface Interruption {
+    void happen() throws Exception;
+  }
+
+  private final Map<String, Story> stories = new LinkedHashMap<>();
+
+  public Stories add(String name, Story story) {
+    if (stories.put(name, story) != null) {
+      throw new IllegalArgumentException("Two stories are named " + name);
+    }
+    return this;
+  }
+
+  /** One test for each story. A story whose first half fails is the only one that fails. */
+  public Stream<DynamicTest> across(Interruption interruption) throws Exception {
+    var tests = new ArrayList<DynamicTest>();
+    stories.forEach(
+        (name, story) -> tests.add(DynamicTest.dynamicTest(name, arrange(name, story))));
+    interruption.happen();
+    return tests.stream();
+  }
+
+  private static Executable arrange(String name, Story story) {
+    try {
+      Executable check = story.arrange();
+      return () -> {
+        try {
+          check.execute();
+        } catch (Exception | AssertionError e) {
+          throw new AssertionError(
+              name + ": " + e.getMessage(), e); // Surefire shows only a number.
+        }
+      };
+    } catch (Exception | AssertionError e) {
+      return () -> {
+        throw new AssertionError(name + ", before the restart: " + e.getMessage(), e);
+      };
+    }
+  }
+}
