@@ -6,7 +6,6 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -23,7 +22,7 @@ final class ProxyLink {
   private final TcpProxy proxy;
   private final Socket client;
   private final Socket server = new Socket();
-  private final long delayNanos;
+  private final boolean delays;
   private final BlockingQueue<Reply> delayed = new LinkedBlockingQueue<>();
   private final AtomicBoolean awaitsReply = new AtomicBoolean();
   private volatile Optional<CompletableFuture<Void>> replyToDrop = Optional.empty();
@@ -37,10 +36,10 @@ final class ProxyLink {
     void run() throws IOException, InterruptedException;
   }
 
-  ProxyLink(TcpProxy proxy, Socket client, Duration delay) {
+  ProxyLink(TcpProxy proxy, Socket client, boolean delays) {
     this.proxy = proxy;
     this.client = client;
-    delayNanos = delay.toNanos();
+    this.delays = delays;
   }
 
   void connect(int port) {
@@ -83,7 +82,7 @@ final class ProxyLink {
   }
 
   private void forwardReplies() throws IOException, InterruptedException {
-    if (delayNanos == 0) {
+    if (!delays) {
       readReplies();
       return;
     }
@@ -103,10 +102,11 @@ final class ProxyLink {
       if (replyToDrop.isPresent()) {
         replyToDrop.get().complete(null);
         return;
-      } else if (delayNanos == 0) {
+      } else if (!delays) {
         client.getOutputStream().write(buffer, 0, length);
       } else {
-        delayed.add(new Reply(Arrays.copyOf(buffer, length), System.nanoTime() + delayNanos));
+        delayed.add(
+            new Reply(Arrays.copyOf(buffer, length), System.nanoTime() + proxy.delayNanos()));
       }
     }
   }

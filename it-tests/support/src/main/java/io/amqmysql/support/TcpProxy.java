@@ -21,11 +21,12 @@ public final class TcpProxy implements AutoCloseable {
   public static final String PLAIN_TEXT = "sslMode=DISABLED&allowPublicKeyRetrieval=true";
 
   private final ServerSocket listener;
-  private final Duration addedRoundTrip;
+  private final boolean delays;
   private final Set<ProxyLink> links = ConcurrentHashMap.newKeySet();
   private final AtomicLong roundTrips = new AtomicLong();
   private final AtomicReference<Trap> trap = new AtomicReference<>();
   private volatile int targetPort;
+  private volatile Duration addedRoundTrip;
   private boolean blackHole;
 
   /**
@@ -39,6 +40,7 @@ public final class TcpProxy implements AutoCloseable {
   private TcpProxy(int targetPort, Duration addedRoundTrip) throws IOException {
     this.targetPort = targetPort;
     this.addedRoundTrip = addedRoundTrip;
+    delays = !addedRoundTrip.isZero();
     listener = new ServerSocket(0, 500, InetAddress.getLoopbackAddress());
   }
 
@@ -69,6 +71,14 @@ public final class TcpProxy implements AutoCloseable {
 
   public int openConnections() {
     return links.size();
+  }
+
+  /** Changes the delay, on open connections too. The proxy must have been created with one. */
+  public void setAddedRoundTrip(Duration addedRoundTrip) {
+    if (!delays) {
+      throw new IllegalStateException("Create the proxy with a delay, so that it queues replies");
+    }
+    this.addedRoundTrip = addedRoundTrip;
   }
 
   /** Sends new connections to another port. Open ones stay where they are. */
@@ -136,6 +146,10 @@ public final class TcpProxy implements AutoCloseable {
         .filter(t -> trap.compareAndSet(t, null));
   }
 
+  long delayNanos() {
+    return addedRoundTrip.toNanos();
+  }
+
   void countRoundTrip() {
     roundTrips.incrementAndGet();
   }
@@ -151,7 +165,7 @@ public final class TcpProxy implements AutoCloseable {
   }
 
   private synchronized void open(Socket client) {
-    var link = new ProxyLink(this, client, addedRoundTrip);
+    var link = new ProxyLink(this, client, delays);
     link.setSilent(blackHole);
     links.add(link);
     link.connect(targetPort);
