@@ -1,0 +1,74 @@
+package io.amqmysql.bench.rig;
+
+import io.amqmysql.support.Database;
+import io.amqmysql.support.MySqlProcess;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** The database that stores are measured on. */
+public final class MySql implements AutoCloseable {
+  private final Database database;
+  private final Optional<MySqlProcess> process;
+
+  private MySql(Database database, Optional<MySqlProcess> process) {
+    this.database = database;
+    this.process = process;
+  }
+
+  /** A server of its own, so that its counters and processor time are the benchmark's alone. */
+  public static MySql onPrivateServer() throws IOException, SQLException {
+    var process = MySqlProcess.start(MySqlProcess.Flavor.MYSQL);
+    return new MySql(process.server().newDatabase(), Optional.of(process));
+  }
+
+  /** For tests, which measure nothing. */
+  public static MySql onSharedServer() throws SQLException {
+    return new MySql(Database.create(), Optional.empty());
+  }
+
+  public Database sql() {
+    return database;
+  }
+
+  public int port() {
+    return database.server().port();
+  }
+
+  public String version() throws SQLException {
+    return database.column("SELECT VERSION()").get(0);
+  }
+
+  /** One of the server's global counters. */
+  public long status(String name) throws SQLException {
+    return database.number(
+        "SELECT variable_value FROM performance_schema.global_status WHERE variable_name = ?",
+        name);
+  }
+
+  public void empty() throws SQLException {
+    var name = database.name();
+    database.server().execute("DROP DATABASE " + name, "CREATE DATABASE " + name);
+    purgeBinaryLogs();
+  }
+
+  /** A run writes tens of gigabytes of them. */
+  public void purgeBinaryLogs() throws SQLException {
+    if (process.isPresent()) {
+      database.execute("PURGE BINARY LOGS BEFORE NOW()");
+    }
+  }
+
+  ProcessHandle process() {
+    return process.flatMap(server -> ProcessHandle.of(server.pid())).orElseThrow();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    if (process.isPresent()) {
+      process.get().close();
+    } else {
+      database.close();
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.amqmysql.bench.table;
+
+import io.amqmysql.bench.load.Flow;
+import io.amqmysql.bench.rig.BrokerSettings;
+import io.amqmysql.bench.rig.MySql;
+import io.amqmysql.bench.rig.Rig;
+import io.amqmysql.bench.rig.Store;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** Runs each workload on each store and network, one store's process at a time. */
+public record Comparison(
+    List<Store> stores,
+    List<Network> networks,
+    List<Workload> workloads,
+    Duration window,
+    long drainBacklog) {
+
+  /** Prints the tables, draws the chart, and tells whether this store accounted for everything. */
+  public boolean run(MySql database, BrokerSettings settings, Path chart) throws Exception {
+    var results = new Results(this);
+    for (var store : stores) {
+      if (store != Store.INSERT) {
+        try (var rig = new Rig(store, settings, database)) {
+          measure(rig, results);
+        }
+      } else if (workloads.contains(Workload.SEND1)) {
+        for (var network : networks) {
+          results.add(store, network, Workload.SEND1, BareInsert.run(database, network, window));
+        }
+      }
+    }
+    new Report(results).print();
+    Files.writeString(chart, new Chart(results).svg());
+    System.err.println("The chart is in " + chart);
+    return results.thisStoreAccountsForAll();
+  }
+
+  private void measure(Rig rig, Results results) throws Exception {
+    Flow.warmUp(rig, window);
+    for (var network : rig.store() == Store.KAHADB ? List.of(Network.LOOPBACK) : networks) {
+      for (var workload : workloads) {
+        long startNanos = System.nanoTime();
+        var outcome = new Trial(rig, network, window, drainBacklog).run(workload);
+        results.add(rig.store(), network, workload, outcome);
+        System.err.printf(
+            "%-24s %-18s %-7s %,8.0f a second (took %.0f s) %s%n",
+            rig.store().label(),
+            rig.store() == Store.KAHADB ? "" : network.label(),
+            workload.label(),
+            outcome.rate().median(),
+            (System.nanoTime() - startNanos) / 1e9,
+            outcome.mismatch().orElse(""));
+      }
+    }
+  }
+}
