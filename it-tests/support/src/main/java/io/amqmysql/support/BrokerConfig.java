@@ -24,6 +24,7 @@ public final class BrokerConfig {
   private final List<String> jvmOptions = new ArrayList<>();
   private final List<Path> classPath = new ArrayList<>(List.of(Project.adapterJar()));
   private final Map<String, String> environment = new HashMap<>();
+  private final List<String> missingJars = new ArrayList<>();
   private Store store;
   private BrokerVersion version = BrokerVersion.V6;
   private @Nullable Path file;
@@ -49,6 +50,20 @@ public final class BrokerConfig {
     var config = on(() -> "");
     config.file = file;
     return config.property("openwire.port", config.port("tcp"));
+  }
+
+  /**
+   * Runs a file of conf/snippets, with the database's address and login in place of the sample's.
+   */
+  public static BrokerConfig fromSnippet(String name, Database database) throws IOException {
+    String[] outsideAndInside =
+        Files.readString(Project.file("conf/snippets").resolve(name))
+            .replace("localhost:3306/activemq", database.server() + "/" + database.name())
+            .replace("value=\"activemq\"", "value=\"" + Xml.escape(database.user()) + "\"")
+            .split("(?m)^</?persistenceAdapter>", -1);
+    return on(() -> outsideAndInside[1])
+        .bean(outsideAndInside[0])
+        .environment("MYSQL_PASSWORD", database.password());
   }
 
   public BrokerConfig store(Store store) {
@@ -133,6 +148,12 @@ public final class BrokerConfig {
     return this;
   }
 
+  /** Leaves out a jar of the broker's, by the start of its name. */
+  public BrokerConfig withoutJar(String name) {
+    missingJars.add(name);
+    return this;
+  }
+
   /** Keeps the JVM's own compiler and collector, instead of those that start fastest. */
   public BrokerConfig fullSpeed() {
     quickStart = false;
@@ -159,6 +180,8 @@ public final class BrokerConfig {
   ChildProcess spawn(Path folder) throws IOException {
     Path xml = file != null ? file : Files.writeString(folder.resolve("activemq.xml"), xml());
     var entries = new ArrayList<>(version.libraries());
+    entries.removeIf(
+        jar -> missingJars.stream().anyMatch(jar.getFileName().toString()::startsWith));
     entries.addAll(classPath);
     entries.add(Project.codeOf(BrokerMain.class));
 

@@ -31,10 +31,7 @@ public final class Distribution implements Broker, AutoCloseable {
           home().resolve("lib").resolve(jar.getFileName()),
           StandardCopyOption.REPLACE_EXISTING);
     }
-    Path jetty = home().resolve("conf/jetty.xml");
-    Files.writeString(
-        jetty,
-        Files.readString(jetty).replace("8161", "" + consolePort).replace("0.0.0.0", "127.0.0.1"));
+    moveConsoleToLoopback();
 
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("ACTIVEMQ_HOME", home().toString());
@@ -54,6 +51,23 @@ public final class Distribution implements Broker, AutoCloseable {
         Files.writeString(
             home().resolve(name), "\nACTIVEMQ_SUNJMX_START=\n", StandardOpenOption.APPEND);
       }
+    }
+  }
+
+  private void moveConsoleToLoopback() throws IOException {
+    Path since63 = home().resolve("conf/jetty-spring.properties");
+    if (Files.exists(since63)) {
+      Files.writeString(
+          since63,
+          "\njetty.http.host=127.0.0.1\njetty.http.port=" + consolePort + "\n",
+          StandardOpenOption.APPEND);
+    } else {
+      Path jetty = home().resolve("conf/jetty.xml");
+      Files.writeString(
+          jetty,
+          Files.readString(jetty)
+              .replace("8161", "" + consolePort)
+              .replace("0.0.0.0", "127.0.0.1"));
     }
   }
 
@@ -110,7 +124,8 @@ public final class Distribution implements Broker, AutoCloseable {
   public void start() throws IOException {
     var started = run("console");
     launcher = started;
-    started.await("the broker's start", () -> started.log().contains("WebConsole available"));
+    started.await(
+        "the broker's start", () -> Ports.isListening(port) && Ports.isListening(consolePort));
   }
 
   public String log() {

@@ -3,8 +3,10 @@ package io.amqmysql.support;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -22,6 +24,14 @@ public final class Ports {
       if (HANDED_OUT.add(port) && isFree(port)) {
         return port;
       }
+    }
+  }
+
+  public static boolean isListening(int port) throws IOException {
+    try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      return socket.isConnected();
+    } catch (ConnectException refused) {
+      return false;
     }
   }
 

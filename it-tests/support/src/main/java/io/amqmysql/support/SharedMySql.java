@@ -55,7 +55,7 @@ final class SharedMySql {
     try {
       // An awkward time zone exposes code that confuses the server's time with UTC.
       var process = MySqlProcess.start(MySqlProcess.Flavor.MYSQL, "--default-time-zone=+05:45");
-      Runtime.getRuntime().addShutdownHook(new Thread(process::close));
+      AtExit.close(process);
       return process.server();
     } catch (IOException e) {
       throw new UncheckedIOException(

@@ -23,8 +23,19 @@ public final class Stories {
 
   private final Map<String, Story> stories = new LinkedHashMap<>();
 
+  private final String label;
+
+  public Stories() {
+    this("");
+  }
+
+  /** The label starts each test's name, to tell apart several runs of the same stories. */
+  public Stories(String label) {
+    this.label = label;
+  }
+
   public Stories add(String name, Story story) {
-    if (stories.put(name, story) != null) {
+    if (stories.put(label + name, story) != null) {
       throw new IllegalArgumentException("Two stories are named " + name);
     }
     return this;
