@@ -107,7 +107,8 @@ final class Client {
         link.session();
         connected = true;
         work(link);
-      } catch (JMSException | XAException e) {
+      } catch (JMSException | XAException | NullPointerException e) {
+        // The library clears a session's fields when its connection fails, under any call.
         emptySinceNanos = Long.MAX_VALUE;
         if (connected) {
           disruptions.incrementAndGet();

@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 
 /** Waits that end in Awaitility's {@code ConditionTimeoutException}, named after their goal. */
 public final class Patience {
-  private static final Duration LIMIT = Duration.ofSeconds(60);
+  private static final Duration LIMIT = Duration.ofSeconds(30);
 
   private Patience() {}
 
@@ -17,7 +17,8 @@ public final class Patience {
     await(goal)
         .atMost(LIMIT)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(25))
+        .pollInterval(Duration.ofMillis(50))
+        .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .until(reached);
   }
