@@ -1,0 +1,335 @@
+package io.amqmysql;
+
+import io.amqmysql.jdbc.Database;
+import io.amqmysql.jdbc.Readers;
+import io.amqmysql.model.HaltedException;
+import io.amqmysql.owner.FencedWriter;
+import io.amqmysql.owner.Lease;
+import io.amqmysql.owner.Standby;
+import io.amqmysql.scheduler.MySqlJobStore;
+import io.amqmysql.store.OwnedStore;
+import io.amqmysql.store.Settings;
+import io.amqmysql.tables.TablePrefix;
+import io.amqmysql.tables.Tables;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+import javax.sql.DataSource;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.BrokerServiceAware;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.scheduler.JobSchedulerStore;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.ProducerId;
+import org.apache.activemq.openwire.OpenWireFormat;
+import org.apache.activemq.store.MessageStore;
+import org.apache.activemq.store.NoLocalSubscriptionAware;
+import org.apache.activemq.store.PersistenceAdapter;
+import org.apache.activemq.store.TopicMessageStore;
+import org.apache.activemq.store.TransactionStore;
+import org.apache.activemq.usage.SystemUsage;
+import org.apache.activemq.util.IdGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stores a broker's messages, acks, subscriptions, transactions and scheduled jobs in MySQL.
+ *
+ * <p>Give it either a {@code url} with {@code username} and {@code password}, or a {@code
+ * dataSource}. {@link #start} blocks for as long as another broker owns the store.
+ */
+public class MySqlPersistenceAdapter
+    implements PersistenceAdapter, BrokerServiceAware, NoLocalSubscriptionAware {
+  private static final Logger LOG = LoggerFactory.getLogger(MySqlPersistenceAdapter.class);
+
+  private @Nullable String url;
+  private @Nullable String username;
+  private @Nullable String password;
+  private @Nullable DataSource dataSource;
+  private TablePrefix prefix = TablePrefix.DEFAULT;
+  private Lease lease = Lease.DEFAULT;
+
+  private @Nullable BrokerService broker;
+  private String brokerName = "";
+  private boolean deleteOnceOwned;
+  private @Nullable MySqlJobStore jobStore;
+
+  /** Held for all of a start, which a stop ends by raising the flag. */
+  private final Object lifecycle = new Object();
+
+  private volatile boolean stopRequested;
+  private @Nullable Database database;
+  private volatile @Nullable OwnedStore store;
+
+  /** Creates an adapter that is not yet configured. */
+  public MySqlPersistenceAdapter() {}
+
+  /** A Connector/J URL. With several hosts, the store uses the one that takes writes. */
+  public void setUrl(String url) {
+    // An editor that wraps a long attribute leaves white space in it.
+    this.url = url.isBlank() ? null : url.strip().replaceAll("\\s*([?&,])\\s*", "$1");
+  }
+
+  public void setUsername(String username) {
+    this.username = username.strip();
+  }
+
+  public void setPassword(String password) {
+    this.password = password;
+  }
+
+  /** A pool of Connector/J connections, of which the store holds two to five. */
+  public void setDataSource(DataSource dataSource) {
+    this.dataSource = dataSource;
+  }
+
+  /**
+   * The start of all table names. Brokers with the same prefix share one store, as master and
+   * standbys.
+   */
+  public void setTablePrefix(String tablePrefix) {
+    this.prefix = new TablePrefix(tablePrefix.strip());
+  }
+
+  /** How long the owner may be silent before a standby takes over. */
+  public void setLeaseMillis(long leaseMillis) {
+    this.lease = new Lease(leaseMillis);
+  }
+
+  @Override
+  public void setBrokerService(BrokerService broker) {
+    this.broker = broker;
+  }
+
+  @Override
+  public void setBrokerName(String brokerName) {
+    this.brokerName = brokerName;
+  }
+
+  @Override
+  public void start() throws IOException {
+    synchronized (lifecycle) {
+      if (store != null) {
+        return;
+      }
+      stopRequested = false;
+      Database opened = new Settings(url, username, password, dataSource, prefix, lease).database();
+      database = opened;
+      var tables = new Tables(prefix);
+      FencedWriter writer =
+          new Standby(opened, tables, lease, this::isStopping)
+              .awaitOwnership(ownerName(), session -> {});
+      store =
+          OwnedStore.load(
+              writer, new Readers(opened, this::isStopping), tables, lease, this::halted);
+      if (deleteOnceOwned) {
+        deleteOnceOwned = false;
+        deleteAllMessages();
+      }
+    }
+  }
+
+  private String ownerName() {
+    return "%s (process %d on %s)"
+        .formatted(brokerName, ProcessHandle.current().pid(), IdGenerator.getHostName());
+  }
+
+  /**
+   * The broker stops its connections first, and those may be waiting for an unreachable database.
+   */
+  private boolean isStopping() {
+    return stopRequested || (broker != null && broker.isStopping());
+  }
+
+  private void halted(HaltedException reason) {
+    BrokerService service = broker;
+    if (!reason.needsRestart()) {
+      if (reason.getCause() != null) {
+        LOG.warn("Stopping while MySQL is unavailable. Unconfirmed sends and acks are not stored.");
+      }
+      return;
+    }
+    LOG.error(
+        "{} This broker stops serving, and starts again from what is stored.",
+        reason.getMessage(),
+        reason.getCause() instanceof SQLException ? null : reason.getCause());
+    if (service != null && !service.isStopping()) {
+      // The broker's own error handler would ignore this, and keep serving.
+      var stopper = new Thread(() -> restart(service), "amq-mysql-restart");
+      stopper.setDaemon(false);
+      stopper.start();
+    }
+  }
+
+  private static void restart(BrokerService service) {
+    try {
+      if (service.isRestartAllowed()) {
+        service.requestRestart();
+      }
+      service.stop();
+    } catch (Exception e) {
+      LOG.warn("The broker did not stop cleanly", e);
+    }
+  }
+
+  @Override
+  public void stop() {
+    stopRequested = true;
+    synchronized (lifecycle) {
+      if (jobStore != null) {
+        jobStore.stop();
+      }
+      if (store != null) {
+        store.close();
+        store = null;
+      }
+      if (database != null) {
+        database.close();
+        database = null;
+      }
+    }
+  }
+
+  private OwnedStore owned() {
+    OwnedStore owned = store;
+    if (owned == null) {
+      throw new IllegalStateException(
+          "The MySQL store is not running: this broker is stopped, or is the standby.");
+    }
+    return owned;
+  }
+
+  /**
+   * Before the start, this waits until the broker owns the store, or a standby would wipe the
+   * master's.
+   */
+  @Override
+  public void deleteAllMessages() throws IOException {
+    OwnedStore owned = store;
+    if (owned == null) {
+      deleteOnceOwned = true;
+    } else {
+      owned.deleteEverything();
+    }
+  }
+
+  @Override
+  public Set<ActiveMQDestination> getDestinations() {
+    return owned().destinations().all();
+  }
+
+  @Override
+  public MessageStore createQueueMessageStore(ActiveMQQueue queue) throws IOException {
+    return owned().destinations().queue(queue);
+  }
+
+  @Override
+  public TopicMessageStore createTopicMessageStore(ActiveMQTopic topic) throws IOException {
+    return owned().destinations().topic(topic);
+  }
+
+  @Override
+  public void removeQueueMessageStore(ActiveMQQueue queue) {
+    remove(queue);
+  }
+
+  @Override
+  public void removeTopicMessageStore(ActiveMQTopic topic) {
+    remove(topic);
+  }
+
+  private void remove(ActiveMQDestination destination) {
+    try {
+      owned().destinations().remove(destination);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public synchronized JobSchedulerStore createJobSchedulerStore() {
+    if (jobStore == null) {
+      jobStore =
+          new MySqlJobStore(
+              () -> Optional.ofNullable(store),
+              () ->
+                  broker == null
+                      ? OpenWireFormat.DEFAULT_STORE_VERSION
+                      : broker.getStoreOpenWireVersion());
+    }
+    return jobStore;
+  }
+
+  @Override
+  public TransactionStore createTransactionStore() {
+    // The broker asks for this just before it installs its plugins, when their list is final.
+    if (broker != null && broker.getJobSchedulerStore() instanceof MySqlJobStore jobs) {
+      jobs.installFilter(broker);
+    }
+    return owned().transactions();
+  }
+
+  @Override
+  public long getLastProducerSequenceId(ProducerId producerId) throws IOException {
+    return owned().resends().lastSequence(producerId);
+  }
+
+  /** As KahaDB answers: the store keys nothing on the broker's counter. */
+  @Override
+  public long getLastMessageBrokerSequenceId() {
+    return 0;
+  }
+
+  @Override
+  public long size() {
+    OwnedStore owned = store;
+    return owned == null ? 0 : owned.sizeBytes();
+  }
+
+  @Override
+  public void checkpoint(boolean cleanup) throws IOException {
+    owned().sequencer().flush();
+  }
+
+  @Override
+  public boolean isPersistNoLocal() {
+    return true;
+  }
+
+  /** Null, or the broker would cap the store's limit at the free space of its own disk. */
+  @Override
+  public @Nullable File getDirectory() {
+    return null;
+  }
+
+  // The store has no directory, resumes by itself, and gets transactions through their own store.
+  @Override
+  public void setDirectory(File directory) {}
+
+  @Override
+  public void setUsageManager(SystemUsage usage) {}
+
+  @Override
+  public void allowIOResumption() {}
+
+  @Override
+  public void beginTransaction(ConnectionContext context) {}
+
+  @Override
+  public void commitTransaction(ConnectionContext context) {}
+
+  @Override
+  public void rollbackTransaction(ConnectionContext context) {}
+
+  /** Leaves out the URL, which may hold a password. */
+  @Override
+  public String toString() {
+    return "MySqlPersistenceAdapter[" + prefix.value() + "]";
+  }
+}

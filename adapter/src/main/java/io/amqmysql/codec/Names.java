@@ -1,0 +1,33 @@
+package io.amqmysql.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.amqmysql.model.DestinationName;
+import java.io.IOException;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.jspecify.annotations.Nullable;
+
+/** Destinations and other names, between ActiveMQ's form and the stored one. */
+public final class Names {
+  private Names() {}
+
+  public static DestinationName of(ActiveMQDestination destination) {
+    return new DestinationName(destination.isTopic(), destination.getPhysicalName());
+  }
+
+  public static ActiveMQDestination toDestination(DestinationName name) {
+    return name.topic() ? new ActiveMQTopic(name.name()) : new ActiveMQQueue(name.name());
+  }
+
+  /** A name with half a surrogate pair would come back from UTF-8 as another name. */
+  public static void requireStorable(String what, @Nullable String text) throws IOException {
+    if (text != null && !UTF_8.newEncoder().canEncode(text)) {
+      throw new IOException(
+          "The "
+              + what
+              + " is not valid Unicode, so it was not stored. Use one without unpaired surrogates.");
+    }
+  }
+}

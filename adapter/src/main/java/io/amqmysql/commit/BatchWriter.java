@@ -1,0 +1,133 @@
+package io.amqmysql.commit;
+
+import io.amqmysql.ledger.Draft;
+import io.amqmysql.ledger.Ledger;
+import io.amqmysql.model.Change;
+import io.amqmysql.model.HaltedException;
+import io.amqmysql.model.Locator;
+import io.amqmysql.model.RejectedException;
+import io.amqmysql.owner.FencedWriter;
+import io.amqmysql.tables.Batch;
+import io.amqmysql.tables.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes batches of tickets, and keeps the ledger in step with what commits. */
+public final class BatchWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(BatchWriter.class);
+
+  private final FencedWriter writer;
+  private final Tables tables;
+  private final Ledger ledger;
+  private final Consumer<List<Locator>> onDeleted;
+  private final CommitStatistics statistics = new CommitStatistics();
+  private long lastCommitNanos = System.nanoTime();
+  private boolean checkpointRefused;
+
+  public BatchWriter(
+      FencedWriter writer, Tables tables, Ledger ledger, Consumer<List<Locator>> onDeleted) {
+    this.writer = writer;
+    this.tables = tables;
+    this.ledger = ledger;
+    this.onDeleted = onDeleted;
+  }
+
+  public CommitStatistics statistics() {
+    return statistics;
+  }
+
+  long lastCommitNanos() {
+    return lastCommitNanos;
+  }
+
+  /** Settles every ticket. A refused batch is halved until what MySQL refuses stands alone. */
+  void write(List<Ticket> tickets) throws HaltedException {
+    var changes = new ArrayList<Change>();
+    tickets.forEach(ticket -> changes.addAll(ticket.changes));
+    try {
+      if (!changes.isEmpty()) {
+        commit(changes);
+      }
+      tickets.forEach(ticket -> ticket.settle(null));
+    } catch (RejectedException e) {
+      if (tickets.size() == 1) {
+        LOG.error("{}", e.getMessage());
+        statistics.refused();
+        ledger.skip(changes);
+        tickets.get(0).settle(e);
+      } else {
+        write(tickets.subList(0, tickets.size() / 2));
+        write(tickets.subList(tickets.size() / 2, tickets.size()));
+      }
+    }
+    if (ledger.isCheckpointDue() && !checkpointRefused) {
+      checkpoint();
+    }
+  }
+
+  private void commit(List<Change> changes) throws RejectedException, HaltedException {
+    long startNanos = System.nanoTime();
+    Draft draft = ledger.draft(changes);
+    long maxPacketBytes = writer.maxPacketBytes();
+    commit(
+        draft,
+        Batch.ofSends(tables, changes, maxPacketBytes)
+            .orElseGet(() -> Batch.of(tables, changes, draft.checkpoint(false), maxPacketBytes)));
+    statistics.committed(changes, lastCommitNanos - startNanos);
+    if (!draft.deletedRows().isEmpty()) {
+      onDeleted.accept(draft.deletedRows());
+    }
+  }
+
+  private void commit(Draft draft, Batch batch) throws RejectedException, HaltedException {
+    try {
+      writer.commit(batch);
+      draft.keep();
+    } catch (RejectedException e) {
+      draft.undo();
+      throw e;
+    } finally {
+      lastCommitNanos = System.nanoTime();
+    }
+  }
+
+  /** Shows standbys that this broker lives, and uses the lull to complete the checkpoint. */
+  void heartbeat() throws HaltedException {
+    if (!ledger.isCheckpointBehind() || !checkpoint()) {
+      try {
+        commit(ledger.draft(List.of()), Batch.heartbeat(tables));
+      } catch (RejectedException e) {
+        LOG.error("The heartbeat failed, so a standby may take over. {}", e.getMessage());
+      }
+    }
+  }
+
+  private boolean checkpoint() throws HaltedException {
+    Draft draft = ledger.draft(List.of());
+    try {
+      commit(draft, Batch.of(tables, List.of(), draft.checkpoint(true), writer.maxPacketBytes()));
+      checkpointRefused = false;
+    } catch (RejectedException e) {
+      if (!checkpointRefused) {
+        LOG.error(
+            "The checkpoint was not written, so the next start reads more rows. {}",
+            e.getMessage());
+      }
+      checkpointRefused = true;
+    }
+    return !checkpointRefused;
+  }
+
+  void finish() throws HaltedException {
+    if (ledger.isCheckpointBehind()) {
+      checkpoint();
+    }
+  }
+
+  void release() {
+    writer.close();
+  }
+}

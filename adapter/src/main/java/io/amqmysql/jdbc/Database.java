@@ -1,0 +1,180 @@
+package io.amqmysql.jdbc;
+
+import io.amqmysql.model.Threads;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
+import org.apache.commons.dbcp2.BasicDataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens sessions on whichever of the configured servers takes writes. */
+public final class Database implements AutoCloseable {
+  static final String DRIVER = "com.mysql.cj.jdbc.Driver";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+  private static final int MAX_READERS = 4;
+  private static final long HEAD_START_MILLIS = 1_500;
+  private static final int MAX_ATTEMPTS_AT_ONCE = 6;
+
+  private final List<? extends DataSource> servers;
+  private final List<BasicDataSource> ownPools;
+  private final String description;
+  private final int maxReaders;
+  private final Watchdog watchdog = new Watchdog();
+  private final ExecutorService connecting =
+      Executors.newCachedThreadPool(Threads.named("connect"));
+  private final AtomicInteger writerSessions = new AtomicInteger();
+  private volatile int current;
+
+  private record Opened(Session session, int server) {}
+
+  private Database(
+      List<? extends DataSource> servers,
+      List<BasicDataSource> ownPools,
+      String description,
+      int maxReaders) {
+    this.servers = servers;
+    this.ownPools = ownPools;
+    this.description = description;
+    this.maxReaders = maxReaders;
+    watchdog.start();
+  }
+
+  public static Database at(String url, @Nullable String username, @Nullable String password)
+      throws SetupException {
+    requireDriver();
+    List<BasicDataSource> pools = UrlPools.create(url, username, password);
+    return new Database(pools, pools, UrlPools.describe(url), MAX_READERS);
+  }
+
+  public static Database on(DataSource source) throws SetupException {
+    requireDriver();
+    int size = source instanceof BasicDataSource pool ? pool.getMaxTotal() : -1;
+    if (size == 0 || size == 1) {
+      throw new SetupException(
+          "The dataSource allows "
+              + size
+              + " connection, but the MySQL store needs one to write and"
+              + " one to read. Raise maxTotal to 2 or more; it uses up to "
+              + (MAX_READERS + 1)
+              + ".");
+    }
+    int readers = size < 0 ? MAX_READERS : Math.min(MAX_READERS, size - 1);
+    return new Database(List.of(source), List.of(), "the dataSource", readers);
+  }
+
+  private static void requireDriver() throws SetupException {
+    if (Database.class.getClassLoader().getResource(DRIVER.replace('.', '/') + ".class") == null) {
+      throw new SetupException(
+          "The MySQL driver is missing. Copy MySQL Connector/J (mysql-connector-j-VERSION.jar)"
+              + " into ActiveMQ's lib/ folder, beside the store's jar.");
+    }
+  }
+
+  /**
+   * Tries the server last used, then the others in their order. Staying put matters: a former
+   * primary may come back writable but out of date.
+   */
+  public Session openWriter(BooleanSupplier givingUp) throws SQLException, SetupException {
+    Opened opened = open(servers.size(), givingUp);
+    current = opened.server();
+    writerSessions.incrementAndGet();
+    return opened.session();
+  }
+
+  Session openReader(BooleanSupplier givingUp) throws SQLException, SetupException {
+    return open(1, givingUp).session();
+  }
+
+  /** Changes whenever the writer reconnects, which is when the primary may have moved. */
+  int generation() {
+    return writerSessions.get();
+  }
+
+  int maxReaders() {
+    return maxReaders;
+  }
+
+  /**
+   * A pool can hang for ever in a connect or a ping, so attempts run on other threads. One that is
+   * slow keeps running while the next starts, and the first to succeed wins.
+   */
+  private Opened open(int candidates, BooleanSupplier givingUp)
+      throws SQLException, SetupException {
+    var winner = new CompletableFuture<Opened>();
+    var attempts = new ArrayList<Future<?>>();
+    Throwable failure = new SQLTimeoutException("No answer to a new connection", "08001");
+    int first = current;
+    int failuresInARow = 0;
+    while (attempts.size() < MAX_ATTEMPTS_AT_ONCE * candidates
+        && failuresInARow < candidates
+        && !winner.isDone()) {
+      int server = (first + attempts.size() % candidates) % servers.size();
+      var failed = new CompletableFuture<Throwable>();
+      attempts.add(connecting.submit(() -> attempt(server, winner, failed)));
+      CompletableFuture.anyOf(winner, failed)
+          .completeOnTimeout(this, HEAD_START_MILLIS, TimeUnit.MILLISECONDS)
+          .join();
+      failuresInARow = failed.isDone() ? failuresInARow + 1 : 0;
+      failure = failed.getNow(failure);
+      if (!(failure instanceof SQLException sql && SqlErrors.isTransient(sql))
+          || givingUp.getAsBoolean()) {
+        break;
+      }
+    }
+    boolean lost = winner.cancel(false);
+    attempts.forEach(attempt -> attempt.cancel(true));
+    if (!lost) {
+      return winner.join();
+    }
+    if (failure instanceof SetupException setup) {
+      throw setup;
+    }
+    throw failure instanceof SQLException sql ? sql : new SQLException(failure.toString(), failure);
+  }
+
+  private void attempt(
+      int server, CompletableFuture<Opened> winner, CompletableFuture<Throwable> failed) {
+    try {
+      Session session = Session.open(servers.get(server), watchdog);
+      if (!winner.complete(new Opened(session, server))) {
+        session.close();
+      }
+    } catch (SQLException | SetupException | RuntimeException e) {
+      failed.complete(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    watchdog.close();
+    // A pool's lock can be held by a connect that hangs.
+    Threads.start("close", this::closeOwnPools);
+  }
+
+  private void closeOwnPools() {
+    for (BasicDataSource pool : ownPools) {
+      try {
+        pool.close();
+      } catch (SQLException e) {
+        LOG.warn("Closing the pool for {} failed: {}", this, SqlErrors.describe(e));
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return description;
+  }
+}

@@ -1,0 +1,119 @@
+package io.amqmysql.jdbc;
+
+import io.amqmysql.model.HaltedException;
+import io.amqmysql.model.Threads;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A few sessions for reading. A read that meets an outage waits for its end. */
+public final class Readers implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
+  private static final long RETRY_MILLIS = 100;
+  private static final int MAX_PATIENCE = 16;
+
+  /** Work that can be repeated on another session. */
+  public interface Read<T> {
+    T from(Session session) throws SQLException;
+  }
+
+  private record Held(Session session, int generation) {}
+
+  private final Database database;
+  private final BooleanSupplier stopping;
+  private final Semaphore free;
+  private final Deque<Held> idle = new ConcurrentLinkedDeque<>();
+  private volatile boolean closed;
+
+  public Readers(Database database, BooleanSupplier stopping) {
+    this.database = database;
+    this.stopping = () -> closed || stopping.getAsBoolean();
+    this.free = new Semaphore(database.maxReaders());
+  }
+
+  public <T> T read(Read<T> read) throws IOException {
+    free.acquireUninterruptibly();
+    try {
+      return readUntilAnswered(read);
+    } finally {
+      free.release();
+      if (closed) {
+        discardIdle();
+      }
+    }
+  }
+
+  private <T> T readUntilAnswered(Read<T> read) throws IOException {
+    int patience = 1;
+    while (!closed) {
+      Held held = null;
+      try {
+        held = take();
+        held.session().setPatience(patience);
+        T result = read.from(held.session());
+        idle.push(held);
+        held = null;
+        return result;
+      } catch (SQLException e) {
+        if (held != null && !SqlErrors.isTransient(e)) {
+          throw new IOException("Reading from MySQL failed: " + SqlErrors.describe(e), e);
+        }
+        // The writer reports outages, so that the log tells of each once.
+        LOG.debug("A read failed, and is repeated: {}", SqlErrors.describe(e));
+        discardIdle();
+        if (stopping.getAsBoolean()) {
+          throw HaltedException.stopped(e);
+        }
+        if (held != null && e instanceof SQLTimeoutException) {
+          patience = Math.min(2 * patience, MAX_PATIENCE);
+        }
+      } finally {
+        if (held != null) {
+          held.session().discard();
+        }
+      }
+      Threads.pause(RETRY_MILLIS);
+    }
+    throw HaltedException.stopped(null);
+  }
+
+  private Held take() throws SQLException, SetupException {
+    int generation = database.generation();
+    for (Held held = idle.poll(); held != null; held = idle.poll()) {
+      if (held.generation() == generation) {
+        return held;
+      }
+      held.session().discard();
+    }
+    return new Held(database.openReader(stopping), generation);
+  }
+
+  private void discardIdle() {
+    for (Held held = idle.poll(); held != null; held = idle.poll()) {
+      held.session().discard();
+    }
+  }
+
+  /** Reads that are running now. */
+  public int active() {
+    return database.maxReaders() - free.availablePermits();
+  }
+
+  public int idle() {
+    return idle.size();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    for (Held held = idle.poll(); held != null; held = idle.poll()) {
+      held.session().close();
+    }
+  }
+}

@@ -1,0 +1,290 @@
+package io.amqmysql.jdbc;
+
+import com.mysql.cj.NativeSession;
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.jdbc.ha.MultiHostMySQLConnection;
+import io.amqmysql.model.Threads;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection, held for long and used by one thread at a time. Every call has a deadline.
+ *
+ * <p>It works on the driver's own connection, which offers server-prepared statements and
+ * multi-statement texts whatever the URL says. So it is never handed back to its pool alive.
+ */
+public final class Session implements AutoCloseable {
+  /** True on a server that takes writes. A privileged account could write even where it is not. */
+  public static final String WRITABLE = "CAST(@@global.read_only AS CHAR) IN ('0', 'OFF')";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final long BASE_DEADLINE_MILLIS = 3_500;
+  private static final long SLOWEST_BYTES_PER_MILLI = 4_000;
+  private static final int MAX_TEXT_PARAMETER_BYTES = 96 * 1024;
+  private static final long NO_DEADLINE = Long.MIN_VALUE;
+
+  /** Turns the current row into a value. */
+  public interface RowMapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  private interface Call<T> {
+    T run() throws SQLException;
+  }
+
+  private final Connection pooled;
+  private final JdbcConnection connection;
+  private final Watchdog watchdog;
+  private final StatementCache statements;
+  private long maxPacketBytes = Long.MAX_VALUE;
+  private int patience = 1;
+  private volatile long deadlineNanos = NO_DEADLINE;
+  private volatile boolean aborted;
+
+  private Session(Connection pooled, JdbcConnection connection, Watchdog watchdog) {
+    this.pooled = pooled;
+    this.connection = connection;
+    this.watchdog = watchdog;
+    this.statements = new StatementCache(connection);
+  }
+
+  static Session open(DataSource source, Watchdog watchdog) throws SQLException, SetupException {
+    Connection pooled = source.getConnection();
+    Session session;
+    try {
+      session = new Session(pooled, driverConnection(pooled), watchdog);
+    } catch (SQLException | SetupException e) {
+      pooled.close();
+      throw e;
+    }
+    watchdog.watch(session);
+    try {
+      session.configure();
+      return session;
+    } catch (SQLException e) {
+      session.discard();
+      throw e;
+    }
+  }
+
+  private static JdbcConnection driverConnection(Connection pooled)
+      throws SQLException, SetupException {
+    if (!pooled.isWrapperFor(JdbcConnection.class)) {
+      throw new SetupException(
+          "The dataSource uses the driver "
+              + pooled.getMetaData().getDriverName()
+              + ", but the MySQL store needs MySQL Connector/J, also for MariaDB."
+              + " Use com.mysql.cj.jdbc.Driver and a jdbc:mysql: URL.");
+    }
+    JdbcConnection connection = pooled.unwrap(JdbcConnection.class);
+    if (connection instanceof MultiHostMySQLConnection
+        || Proxy.isProxyClass(connection.getClass())) {
+      throw new SetupException(
+          "The dataSource's URL lists several hosts, among which the driver switches silently and"
+              + " without finding the writable one. Give that URL to the adapter's url property instead.");
+    }
+    return connection;
+  }
+
+  private void configure() throws SQLException {
+    within(
+        0,
+        () -> {
+          connection.setAutoCommit(true);
+          connection.setNetworkTimeout(Runnable::run, 0);
+          try {
+            ((NativeSession) connection.getSession()).enableMultiQueries();
+          } catch (CJException e) {
+            throw SQLExceptionsMapping.translateException(e);
+          }
+          return true;
+        });
+    run(
+        List.of(
+            Sql.of(
+                """
+                SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
+                  completion_type = 0, sql_safe_updates = 0, innodb_lock_wait_timeout = 2, lock_wait_timeout = 2"""),
+            Sql.of("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")));
+    requireWritable();
+    maxPacketBytes = query(Sql.of("SELECT @@max_allowed_packet"), row -> row.getLong(1)).get(0);
+  }
+
+  public long maxPacketBytes() {
+    return maxPacketBytes;
+  }
+
+  /** Stretches every deadline by a factor, for work that is slow rather than stuck. */
+  public void setPatience(int factor) {
+    patience = factor;
+  }
+
+  /** Makes the server end the session, and free its locks, if this process freezes. */
+  public void expireWhenIdleFor(long seconds) throws SQLException {
+    run(
+        Sql.of(
+            "SET SESSION wait_timeout = ?, net_read_timeout = ?, net_write_timeout = ?",
+            seconds,
+            seconds,
+            seconds));
+  }
+
+  public void requireWritable() throws SQLException {
+    if (!query(Sql.of("SELECT " + WRITABLE), row -> row.getBoolean(1)).get(0)) {
+      throw new SQLException("The server is read-only", "HY000", SqlErrors.SERVER_IS_READ_ONLY);
+    }
+  }
+
+  public <T> List<T> query(Sql sql, RowMapper<T> mapper) throws SQLException {
+    return query(sql, 0, mapper);
+  }
+
+  public <T> List<T> query(Sql sql, long expectedBytes, RowMapper<T> mapper) throws SQLException {
+    var text = new StringBuilder();
+    sql.appendAsText(text);
+    return within(
+        expectedBytes,
+        () -> {
+          try (Statement statement = plainStatement();
+              ResultSet rows = statement.executeQuery(text.toString())) {
+            var values = new ArrayList<T>();
+            while (rows.next()) {
+              values.add(mapper.map(rows));
+            }
+            return values;
+          }
+        });
+  }
+
+  /** One round trip once the statement's shape is known, with bytes sent raw. */
+  public void runPrepared(Sql sql) throws SQLException {
+    within(
+        sql.sizeBytes(),
+        () -> {
+          PreparedStatement statement = statements.statementFor(sql);
+          sql.bind(statement);
+          int rows = statement.executeUpdate();
+          statement.clearParameters();
+          return rows;
+        });
+  }
+
+  public void run(Sql sql) throws SQLException {
+    run(List.of(sql));
+  }
+
+  public void run(List<Sql> script) throws SQLException {
+    run(script, 0);
+  }
+
+  /**
+   * Runs statements in order and in few round trips: small ones travel together as one text, and
+   * large ones alone and prepared. Stops at the first error.
+   *
+   * @param workBytes the size of the rows that the script deletes or writes
+   */
+  public void run(List<Sql> script, long workBytes) throws SQLException {
+    long textLimit = Math.min(MAX_TEXT_PARAMETER_BYTES, maxPacketBytes / 8);
+    var text = new StringBuilder();
+    for (Sql sql : script) {
+      if (sql.sizeBytes() > textLimit) {
+        send(text, workBytes);
+        runPrepared(sql);
+      } else {
+        sql.appendAsText(text.isEmpty() ? text : text.append(";\n"));
+        if (text.length() > 3 * textLimit) {
+          send(text, workBytes);
+        }
+      }
+    }
+    send(text, workBytes);
+  }
+
+  private void send(StringBuilder text, long workBytes) throws SQLException {
+    if (!text.isEmpty()) {
+      within(
+          workBytes,
+          () -> {
+            try (Statement statement = plainStatement()) {
+              return statement.executeUpdate(text.toString());
+            }
+          });
+      text.setLength(0);
+    }
+  }
+
+  private Statement plainStatement() throws SQLException {
+    Statement statement = connection.createStatement();
+    statement.setEscapeProcessing(false);
+    return statement;
+  }
+
+  private <T> T within(long bytes, Call<T> call) throws SQLException {
+    long millis = (BASE_DEADLINE_MILLIS + bytes / SLOWEST_BYTES_PER_MILLI) * patience;
+    deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    try {
+      return call.run();
+    } catch (SQLException | RuntimeException e) {
+      // An abort pulls the driver's state from under it, so it can fail in any way.
+      if (aborted) {
+        throw new SQLTimeoutException("No answer within " + millis + " ms", "08S01", e);
+      }
+      throw e;
+    } finally {
+      deadlineNanos = NO_DEADLINE;
+    }
+  }
+
+  void abortIfOverdue() {
+    long deadline = deadlineNanos;
+    if (deadline != NO_DEADLINE && System.nanoTime() - deadline > 0 && !aborted) {
+      aborted = true;
+      // Closing a TLS socket can block, and other sessions need the watchdog meanwhile.
+      Threads.start("abort", this::cutSocket);
+    }
+  }
+
+  private void cutSocket() {
+    try {
+      connection.abortInternal();
+    } catch (SQLException e) {
+      LOG.debug("Aborting a connection failed", e);
+    }
+  }
+
+  /** Drops the connection without a word to a server that may not be listening. */
+  public void discard() {
+    aborted = true;
+    cutSocket();
+    close();
+  }
+
+  @Override
+  public void close() {
+    try (pooled) {
+      within(
+          0,
+          () -> {
+            connection.close();
+            return true;
+          });
+    } catch (SQLException e) {
+      LOG.debug("Closing a connection failed", e);
+    } finally {
+      watchdog.forget(this);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.amqmysql.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement and its parameters: numbers, bytes or null. Strings become their UTF-8 bytes, so that
+ * no character set of the connection, and no escaping mode, can alter them.
+ */
+public final class Sql {
+  private static final int NUMBER_BYTES = 12;
+
+  private final String text;
+  private final List<@Nullable Object> parameters;
+  private final long sizeBytes;
+
+  public Sql(String text, List<? extends @Nullable Object> values) {
+    this.text = text;
+    this.parameters = new ArrayList<>(values.size());
+    for (Object value : values) {
+      parameters.add(value instanceof String string ? string.getBytes(UTF_8) : value);
+    }
+    this.sizeBytes = sizeOf(parameters);
+  }
+
+  /** At least the size of some values, when they are sent raw. */
+  public static long sizeOf(List<? extends @Nullable Object> values) {
+    long bytes = 0;
+    for (Object value : values) {
+      bytes += NUMBER_BYTES;
+      bytes += value instanceof byte[] array ? array.length : 0;
+      bytes += value instanceof String string ? 3L * string.length() : 0;
+    }
+    return bytes;
+  }
+
+  public static Sql of(String text, @Nullable Object... values) {
+    return new Sql(text, Arrays.asList(values));
+  }
+
+  /** About the size of the parameters, when they are sent raw. */
+  public long sizeBytes() {
+    return sizeBytes;
+  }
+
+  String text() {
+    return text;
+  }
+
+  int parameterCount() {
+    return parameters.size();
+  }
+
+  void bind(PreparedStatement statement) throws SQLException {
+    int index = 1;
+    for (Object parameter : parameters) {
+      if (parameter == null) {
+        statement.setNull(index++, Types.BLOB);
+      } else if (parameter instanceof byte[] bytes) {
+        statement.setBytes(index++, bytes);
+      } else {
+        statement.setLong(index++, ((Number) parameter).longValue());
+      }
+    }
+  }
+
+  /** Appends the statement with its parameters as digits and hex literals. */
+  void appendAsText(StringBuilder out) {
+    int from = 0;
+    for (Object parameter : parameters) {
+      int placeholder = text.indexOf('?', from);
+      out.append(text, from, placeholder);
+      if (parameter == null) {
+        out.append("NULL");
+      } else if (parameter instanceof byte[] bytes) {
+        out.append("x'").append(HexFormat.of().formatHex(bytes)).append('\'');
+      } else {
+        out.append(((Number) parameter).longValue());
+      }
+      from = placeholder + 1;
+    }
+    out.append(text, from, text.length());
+  }
+}

@@ -1,0 +1,97 @@
+package io.amqmysql.jdbc;
+
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTimeoutException;
+import java.util.Set;
+
+/** The one place that decides what an SQL error means. */
+public final class SqlErrors {
+  public static final int SERVER_IS_READ_ONLY = 1290;
+  public static final int NO_SUCH_TABLE = 1146;
+
+  /** Too many connections, shutting down, read-only, killed, or a cluster node not ready. */
+  private static final Set<Integer> SERVER_UNUSABLE =
+      Set.of(1040, 1047, 1053, 1203, 1226, SERVER_IS_READ_ONLY, 1792, 1836, 1927, 3032, 4031);
+
+  /** Lock timeouts, deadlocks, interrupted statements, cluster conflicts and a full disk. */
+  private static final Set<Integer> PASSING =
+      Set.of(1020, 1021, 1114, 1205, 1213, 1317, 1412, 1615, 1969, 3024, 3101);
+
+  /** A failed fence, commit or replication hook: a failover, or a change that can never pass. */
+  private static final Set<Integer> AMBIGUOUS = Set.of(1105, 1180, 1242, 3100);
+
+  private static final Set<Integer> BAD_LOGIN = Set.of(1045, 1130, 1698, 1820, 1862, 3118);
+  private static final Set<Integer> MISSING_RIGHT = Set.of(1044, 1142, 1143, 1227);
+  private static final int NO_SUCH_DATABASE = 1049;
+
+  private SqlErrors() {}
+
+  /** Whether the connection must be replaced. */
+  public static boolean breaksConnection(SQLException error) {
+    SQLException cause = innermost(error);
+    String state = cause.getSQLState();
+    return cause instanceof SQLTimeoutException
+        || cause instanceof SQLRecoverableException
+        || (state != null && state.startsWith("08") && !isTooLarge(cause))
+        || SERVER_UNUSABLE.contains(cause.getErrorCode());
+  }
+
+  /** Whether the same work can succeed later, with nobody changing anything. */
+  public static boolean isTransient(SQLException error) {
+    return breaksConnection(error) || PASSING.contains(code(error));
+  }
+
+  /** Whether only a few more tries can tell a passing fault from a refusal. */
+  public static boolean isAmbiguous(SQLException error) {
+    return AMBIGUOUS.contains(code(error));
+  }
+
+  public static boolean isTooLarge(SQLException error) {
+    return error instanceof PacketTooBigException || error.getErrorCode() == 1153;
+  }
+
+  public static boolean isBadLogin(SQLException error) {
+    return BAD_LOGIN.contains(code(error));
+  }
+
+  public static boolean isMissingRight(SQLException error) {
+    return MISSING_RIGHT.contains(code(error));
+  }
+
+  public static boolean isMissingDatabase(SQLException error) {
+    return code(error) == NO_SUCH_DATABASE;
+  }
+
+  public static int code(SQLException error) {
+    return innermost(error).getErrorCode();
+  }
+
+  /** The driver's or server's own words, on one line and without any password. */
+  public static String describe(SQLException error) {
+    SQLException cause = innermost(error);
+    String words = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    Throwable root = cause;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String detail = root instanceof IOException ? " (" + root.getMessage() + ")" : "";
+    return Secrets.hide(words + detail);
+  }
+
+  /** DBCP2 wraps the driver's exception in one of its own, which has no code. */
+  private static SQLException innermost(SQLException error) {
+    SQLException found = error;
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      if (cause instanceof SQLException sql) {
+        found = sql;
+        if (sql.getSQLState() != null) {
+          break;
+        }
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,80 @@
+package io.amqmysql.jdbc;
+
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.exceptions.CJException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.commons.dbcp2.BasicDataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a DBCP2 pool for each host of a URL, so that the store, not the driver, picks the host.
+ */
+final class UrlPools {
+  private static final String EXAMPLE = "jdbc:mysql://localhost:3306/activemq";
+
+  /** For the handshake alone, which the watchdog cannot see. Sessions lift the read timeout. */
+  private static final Map<String, String> TIMEOUTS =
+      Map.of("connectTimeout", "3000", "socketTimeout", "10000");
+
+  private UrlPools() {}
+
+  static List<BasicDataSource> create(
+      String url, @Nullable String username, @Nullable String password) throws SetupException {
+    var pools = new ArrayList<BasicDataSource>();
+    for (HostInfo host : hosts(url)) {
+      if (host.getDatabase().isBlank()) {
+        throw new SetupException(
+            "The url names no database. Add one after the host, as in " + EXAMPLE + ".");
+      }
+      var options = new HashMap<>(TIMEOUTS);
+      options.put("useLocalSessionState", "true");
+      options.putAll(host.getHostProperties());
+      options.put("autoReconnect", "false");
+      options.put("user", username != null ? username : Objects.toString(host.getUser(), ""));
+      options.put(
+          "password", password != null ? password : Objects.toString(host.getPassword(), ""));
+
+      var pool = new BasicDataSource();
+      pool.setDriverClassLoader(UrlPools.class.getClassLoader());
+      pool.setDriverClassName(Database.DRIVER);
+      pool.setUrl("jdbc:mysql://" + host.getHostPortPair() + "/");
+      options.forEach(pool::addConnectionProperty);
+      pool.setMaxTotal(-1); // The store bounds its own use.
+      pool.setTestOnBorrow(false);
+      pools.add(pool);
+    }
+    return pools;
+  }
+
+  /** Hosts and database, for the log. */
+  static String describe(String url) throws SetupException {
+    List<HostInfo> hosts = hosts(url);
+    return hosts.stream().map(HostInfo::getHostPortPair).collect(Collectors.joining(","))
+        + "/"
+        + hosts.get(0).getDatabase();
+  }
+
+  private static List<HostInfo> hosts(String url) throws SetupException {
+    if (!url.startsWith("jdbc:mysql:")) {
+      throw new SetupException(
+          "The url must start with jdbc:mysql:, also for MariaDB, as in " + EXAMPLE + ".");
+    }
+    try {
+      return ConnectionUrl.getConnectionUrlInstance(url, null).getHostsList();
+    } catch (CJException | IllegalArgumentException e) {
+      // The driver's message quotes the part that it cannot parse, which may be a password.
+      throw new SetupException(
+          "The url cannot be parsed ("
+              + e.getClass().getSimpleName()
+              + "). Write it as in "
+              + EXAMPLE
+              + "?option=value&amp;option=value, and give the password as a property of its own.");
+    }
+  }
+}

@@ -1,0 +1,7 @@
+package io.amqmysql.model;
+
+import java.util.List;
+
+/** What follows from a batch's changes and must commit with them. */
+public record Checkpoint(
+    List<Locator> deletedRows, List<LaneRow> lanes, List<ProducerRow> producers) {}

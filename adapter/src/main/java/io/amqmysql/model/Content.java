@@ -1,0 +1,36 @@
+package io.amqmysql.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as it is written: its payload, and columns that are there for people to read.
+ *
+ * @param headers JSON, or null where all headers have their usual values
+ * @param properties JSON, or null without properties
+ * @param preview the start of a body that SQL cannot read as it is stored
+ */
+public record Content(
+    Payload payload,
+    String messageId,
+    long sentMillis,
+    long expiresMillis,
+    @Nullable String headers,
+    @Nullable String properties,
+    @Nullable String preview) {
+  private static final int FIXED_COLUMNS_BYTES = 64;
+
+  public int sizeBytes() {
+    return FIXED_COLUMNS_BYTES
+        + payload.sizeBytes()
+        + utf8Length(messageId)
+        + utf8Length(headers)
+        + utf8Length(properties)
+        + utf8Length(preview);
+  }
+
+  private static int utf8Length(@Nullable String text) {
+    return text == null ? 0 : text.getBytes(UTF_8).length;
+  }
+}

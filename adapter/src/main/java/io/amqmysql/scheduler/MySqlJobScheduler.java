@@ -1,0 +1,168 @@
+package io.amqmysql.scheduler;
+
+import io.amqmysql.model.JobRequest;
+import io.amqmysql.model.JobRow;
+import io.amqmysql.model.Schedule;
+import io.amqmysql.store.JobBook;
+import io.amqmysql.store.OwnedStore;
+import io.amqmysql.store.Step;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.activemq.broker.scheduler.Job;
+import org.apache.activemq.broker.scheduler.JobListener;
+import org.apache.activemq.broker.scheduler.JobScheduler;
+import org.apache.activemq.broker.scheduler.SchedulerBroker;
+import org.apache.activemq.util.ByteSequence;
+import org.jspecify.annotations.Nullable;
+
+/** One named scheduler's jobs. The broker has one, named {@code JMS}. */
+final class MySqlJobScheduler implements JobScheduler {
+  private final String name;
+  private final MySqlJobStore jobStore;
+  private final OwnedStore store;
+  private final JobBook book;
+  private final JobPayloads payloads;
+  private final Dispatcher dispatcher;
+  private final List<JobListener> listeners = new CopyOnWriteArrayList<>();
+
+  MySqlJobScheduler(String name, MySqlJobStore jobStore, OwnedStore store, JobPayloads payloads) {
+    this.name = name;
+    this.jobStore = jobStore;
+    this.store = store;
+    this.book = store.jobs();
+    this.payloads = payloads;
+    this.dispatcher = new Dispatcher(name, store, payloads, this::delivery);
+    book.onDue(job -> dispatcher.lookAt(job.dueMillis()));
+  }
+
+  private Optional<Delivery> delivery() {
+    if (listeners.isEmpty()) {
+      return Optional.empty();
+    }
+    boolean toBroker =
+        listeners.stream().anyMatch(SchedulerBroker.class::isInstance) && jobStore.hasFilter();
+    Optional<Delivery> transacted = toBroker ? jobStore.awaitBrokerDelivery() : Optional.empty();
+    if (toBroker && transacted.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        (jobId, payload, consequences) -> {
+          for (JobListener listener : listeners) {
+            if (!(toBroker && listener instanceof SchedulerBroker)) {
+              listener.scheduledJob(jobId, new ByteSequence(payload));
+            }
+          }
+          if (transacted.isPresent()) {
+            transacted.get().deliver(jobId, payload, consequences);
+          } else {
+            store.sequencer().run(consequences);
+          }
+        });
+  }
+
+  @Override
+  public String getName() {
+    return name;
+  }
+
+  @Override
+  public void startDispatching() {
+    dispatcher.start();
+  }
+
+  @Override
+  public void stopDispatching() {
+    dispatcher.stop();
+  }
+
+  @Override
+  public void addListener(JobListener listener) {
+    listeners.add(listener);
+  }
+
+  @Override
+  public void removeListener(JobListener listener) {
+    listeners.remove(listener);
+  }
+
+  @Override
+  public void schedule(String jobId, ByteSequence payload, long delay) throws IOException {
+    schedule(jobId, payload, "", delay, 0, 0);
+  }
+
+  @Override
+  public void schedule(String jobId, ByteSequence payload, String cronEntry) throws IOException {
+    schedule(jobId, payload, cronEntry, 0, 0, 0);
+  }
+
+  @Override
+  public void schedule(
+      String jobId,
+      ByteSequence payload,
+      @Nullable String cronEntry,
+      long delay,
+      long period,
+      int repeat)
+      throws IOException {
+    JobPayloads.Parsed parsed = payloads.parse(payload);
+    var schedule = new Schedule(Objects.toString(cronEntry, ""), delay, period, repeat);
+    Step step =
+        book.add(
+            new JobRequest(name, jobId, schedule, parsed.destination(), parsed.content()),
+            parsed.message());
+    if (!jobStore.offerToCollector(step)) {
+      store.sequencer().run(List.of(step));
+    }
+  }
+
+  @Override
+  public void remove(long time) throws IOException {
+    removeAllJobs(time, time);
+  }
+
+  @Override
+  public void remove(String jobId) throws IOException {
+    book.removeAll(book.withJobId(name, jobId));
+  }
+
+  @Override
+  public void removeAllJobs() throws IOException {
+    removeAllJobs(0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public void removeAllJobs(long start, long finish) throws IOException {
+    book.forEachPage(name, start, finish, book::removeAll);
+  }
+
+  @Override
+  public long getNextScheduleTime() throws IOException {
+    return book.firstDue(name, 0, 1).stream().mapToLong(JobRow::dueMillis).findFirst().orElse(-1);
+  }
+
+  @Override
+  public List<Job> getNextScheduleJobs() throws IOException {
+    long next = getNextScheduleTime();
+    return getAllJobs(next, next);
+  }
+
+  @Override
+  public List<Job> getAllJobs() throws IOException {
+    return getAllJobs(0, Long.MAX_VALUE);
+  }
+
+  @Override
+  public List<Job> getAllJobs(long start, long finish) throws IOException {
+    var jobs = new ArrayList<Job>();
+    book.forEachPage(
+        name,
+        start,
+        finish,
+        page -> page.forEach(row -> jobs.add(new StoredJob(row, book, payloads))));
+    return jobs;
+  }
+}

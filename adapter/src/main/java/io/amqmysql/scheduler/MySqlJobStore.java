@@ -1,0 +1,156 @@
+package io.amqmysql.scheduler;
+
+import io.amqmysql.store.OwnedStore;
+import io.amqmysql.store.Step;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.scheduler.JobScheduler;
+import org.apache.activemq.broker.scheduler.JobSchedulerStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scheduler's store. The broker makes it before the adapter has started, and stops it twice.
+ */
+public final class MySqlJobStore implements JobSchedulerStore {
+  /** A call into the broker. */
+  interface BrokerCall {
+    void run() throws Exception;
+  }
+
+  private final Supplier<Optional<OwnedStore>> store;
+  private final IntSupplier openWireVersion;
+  private final Map<String, MySqlJobScheduler> schedulers = new ConcurrentHashMap<>();
+  private final Map<Thread, List<Step>> collectors = new ConcurrentHashMap<>();
+  private final ReadWriteLock firing = new ReentrantReadWriteLock();
+  private volatile boolean hasFilter;
+  private volatile @Nullable Delivery brokerDelivery;
+
+  /** The supplier is empty until the broker owns the store. */
+  public MySqlJobStore(Supplier<Optional<OwnedStore>> store, IntSupplier openWireVersion) {
+    this.store = store;
+    this.openWireVersion = openWireVersion;
+  }
+
+  /** Adds the store's filter to a broker that is being assembled, inside the user's plugins. */
+  public void installFilter(BrokerService service) {
+    if (!hasFilter) {
+      hasFilter = true;
+      BrokerPlugin filter = next -> new SchedulingFilter(service, next, this, owned());
+      Stream<BrokerPlugin> others =
+          service.getPlugins() == null ? Stream.empty() : Arrays.stream(service.getPlugins());
+      service.setPlugins(Stream.concat(Stream.of(filter), others).toArray(BrokerPlugin[]::new));
+    }
+  }
+
+  boolean hasFilter() {
+    return hasFilter;
+  }
+
+  void brokerStarted(Delivery delivery) {
+    brokerDelivery = delivery;
+  }
+
+  /** Waits for calls that {@link #withoutFiring} runs. Empty until the broker has started. */
+  Optional<Delivery> awaitBrokerDelivery() {
+    firing.writeLock().lock();
+    try {
+      return Optional.ofNullable(brokerDelivery);
+    } finally {
+      firing.writeLock().unlock();
+    }
+  }
+
+  /** No job that is scheduled during the call fires before it ends. */
+  void withoutFiring(BrokerCall call) throws Exception {
+    firing.readLock().lock();
+    try {
+      call.run();
+    } finally {
+      firing.readLock().unlock();
+    }
+  }
+
+  /** The jobs that the call schedules on this thread, which are left to the caller to store. */
+  List<Step> collect(BrokerCall call) throws Exception {
+    var jobs = new ArrayList<Step>();
+    collectors.put(Thread.currentThread(), jobs);
+    try {
+      call.run();
+    } finally {
+      collectors.remove(Thread.currentThread());
+    }
+    return jobs;
+  }
+
+  boolean offerToCollector(Step job) {
+    List<Step> jobs = collectors.get(Thread.currentThread());
+    return jobs != null && jobs.add(job);
+  }
+
+  private OwnedStore owned() {
+    return store
+        .get()
+        .orElseThrow(() -> new IllegalStateException("The MySQL store has not started"));
+  }
+
+  @Override
+  public JobScheduler getJobScheduler(String name) {
+    return schedulers.computeIfAbsent(
+        name,
+        unused ->
+            new MySqlJobScheduler(
+                name, this, owned(), new JobPayloads(openWireVersion.getAsInt())));
+  }
+
+  @Override
+  public boolean removeJobScheduler(String name) throws IOException {
+    MySqlJobScheduler scheduler = schedulers.remove(name);
+    if (scheduler != null) {
+      scheduler.stopDispatching();
+      scheduler.removeAllJobs();
+    }
+    return scheduler != null;
+  }
+
+  @Override
+  public long size() {
+    return store.get().map(owned -> owned.jobs().sizeBytes()).orElse(0L);
+  }
+
+  /** Null, or the broker would cap the scheduler's limit at the free space of its own disk. */
+  @Override
+  public @Nullable File getDirectory() {
+    return null;
+  }
+
+  @Override
+  public void setDirectory(File directory) {}
+
+  @Override
+  public void start() {}
+
+  @Override
+  public void stop() {
+    brokerDelivery = null;
+    schedulers.values().forEach(MySqlJobScheduler::stopDispatching);
+    schedulers.clear();
+  }
+
+  @Override
+  public String toString() {
+    return "MySQL job store";
+  }
+}

@@ -1,0 +1,102 @@
+package io.amqmysql.scheduler;
+
+import io.amqmysql.store.OwnedStore;
+import java.io.IOException;
+import org.apache.activemq.ScheduledMessage;
+import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.BrokerFilter;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.ConsumerBrokerExchange;
+import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.TransactionBroker;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.TransactionId;
+import org.apache.activemq.transaction.Synchronization;
+
+/**
+ * Makes a scheduled send part of its transaction. Left alone, the broker schedules it only after
+ * the commit, from memory, and a crash in between loses it.
+ */
+final class SchedulingFilter extends BrokerFilter {
+  private final MySqlJobStore jobStore;
+  private final OwnedStore store;
+  private final TransactedDelivery delivery;
+
+  SchedulingFilter(BrokerService service, Broker next, MySqlJobStore jobStore, OwnedStore store)
+      throws Exception {
+    super(next);
+    this.jobStore = jobStore;
+    this.store = store;
+    this.delivery = new TransactedDelivery(service, next, store.transactions());
+  }
+
+  @Override
+  public void start() throws Exception {
+    super.start();
+    jobStore.brokerStarted(delivery);
+  }
+
+  @Override
+  public void stop() throws Exception {
+    delivery.abort();
+    super.stop();
+  }
+
+  @Override
+  public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
+    if (!isScheduled(message)) {
+      super.send(exchange, message);
+      return;
+    }
+    TransactionId id = message.getTransactionId();
+    if (id == null) {
+      // One job for each part of a composite destination, and all in one commit.
+      store.sequencer().run(jobStore.collect(() -> super.send(exchange, message)));
+      return;
+    }
+    var keeper = (TransactionBroker) getAdaptor(TransactionBroker.class);
+    // An XA transaction without synchronizations counts as empty, and never reaches the store.
+    keeper
+        .getTransaction(exchange.getConnectionContext(), id, false)
+        .addSynchronization(new Synchronization());
+    message.setTransactionId(null);
+    try {
+      jobStore
+          .collect(() -> super.send(exchange, message))
+          .forEach(job -> store.transactions().enlist(id, job));
+    } catch (IOException e) {
+      if (message.isResponseRequired()) {
+        throw e;
+      }
+      store.transactions().fail(id, e);
+    } finally {
+      message.setTransactionId(id);
+    }
+  }
+
+  private static boolean isScheduled(Message message) throws IOException {
+    String management = ScheduledMessage.AMQ_SCHEDULER_MANAGEMENT_DESTINATION;
+    return (message.getProperty(ScheduledMessage.AMQ_SCHEDULED_DELAY) != null
+            || message.getProperty(ScheduledMessage.AMQ_SCHEDULED_PERIOD) != null
+            || message.getProperty(ScheduledMessage.AMQ_SCHEDULED_CRON) != null)
+        && message.getProperty(ScheduledMessage.AMQ_SCHEDULED_ID) == null
+        && !message
+            .getDestination()
+            .getPhysicalName()
+            .regionMatches(true, 0, management, 0, management.length());
+  }
+
+  /**
+   * The redelivery plugin schedules a copy and then acks the original. A copy that fired in between
+   * would be dropped as a duplicate.
+   */
+  @Override
+  public void acknowledge(ConsumerBrokerExchange exchange, MessageAck ack) throws Exception {
+    if (ack.isPoisonAck()) {
+      jobStore.withoutFiring(() -> super.acknowledge(exchange, ack));
+    } else {
+      super.acknowledge(exchange, ack);
+    }
+  }
+}

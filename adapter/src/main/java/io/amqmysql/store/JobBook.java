@@ -1,0 +1,244 @@
+package io.amqmysql.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.amqmysql.commit.Ticket;
+import io.amqmysql.jdbc.Readers;
+import io.amqmysql.model.Change;
+import io.amqmysql.model.Content;
+import io.amqmysql.model.JobRequest;
+import io.amqmysql.model.JobRow;
+import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.ProducerMark;
+import io.amqmysql.model.Schedule;
+import io.amqmysql.tables.JobTable;
+import io.amqmysql.tables.Tables;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.apache.activemq.broker.scheduler.CronParser;
+import org.apache.activemq.command.Message;
+import org.jspecify.annotations.Nullable;
+
+/** Adds, reads and removes scheduled jobs, for the scheduler and for transactions. */
+public final class JobBook {
+  private static final int PAGE_ROWS = 500;
+
+  private final Sequencer sequencer;
+  private final Readers readers;
+  private final Tables tables;
+  private final LongSupplier confirmedBatch;
+  private final AtomicLong lastId = new AtomicLong();
+  private final AtomicLong sizeBytes = new AtomicLong();
+  private final List<Consumer<JobRow>> dueListeners = new CopyOnWriteArrayList<>();
+
+  /** Takes jobs a page at a time. */
+  public interface PageHandler {
+    void handle(List<JobRow> page) throws IOException;
+  }
+
+  JobBook(Sequencer sequencer, Readers readers, Tables tables, LongSupplier confirmedBatch) {
+    this.sequencer = sequencer;
+    this.readers = readers;
+    this.tables = tables;
+    this.confirmedBatch = confirmedBatch;
+  }
+
+  void load() throws IOException {
+    JobTable.Summary summary = read(tables.jobs::summary);
+    lastId.set(summary.lastId());
+    sizeBytes.set(summary.sizeBytes());
+  }
+
+  public long sizeBytes() {
+    return sizeBytes.get();
+  }
+
+  /** The listener hears of each committed due time, under the store's lock. */
+  public void onDue(Consumer<JobRow> listener) {
+    dueListeners.add(listener);
+  }
+
+  public static long nextCronMillis(String cron, long afterMillis) throws IOException {
+    try {
+      return CronParser.getNextScheduledTime(cron, afterMillis);
+    } catch (Exception e) { // Naming the JMS exception would tie the jar to javax or to jakarta.
+      throw new IOException("The cron entry is invalid: " + e.getMessage(), e);
+    }
+  }
+
+  /** A step that stores a job, whose delay counts from its commit. */
+  public Step add(JobRequest request, @Nullable Message message) throws IOException {
+    sequencer.requireFits(request.content(), "the scheduler");
+    var step = new Addition(request, message == null ? null : Resends.markOf(message, 0));
+    step.prepare();
+    return step;
+  }
+
+  /** A step that stores a job with its times as they are, under a new key. */
+  public Step restore(JobRow job, Content content) {
+    var stored =
+        new JobRow(
+            lastId.incrementAndGet(),
+            job.scheduler(),
+            job.jobId(),
+            job.schedule(),
+            job.destination(),
+            job.startMillis(),
+            job.dueMillis(),
+            job.firings(),
+            content.sizeBytes());
+    return step(new Change.AddJob(stored, content, null), () -> added(stored));
+  }
+
+  private final class Addition implements Step {
+    private final JobRequest request;
+    private final @Nullable ProducerMark producer;
+    private @Nullable JobRow job;
+
+    private Addition(JobRequest request, @Nullable ProducerMark producer) {
+      this.request = request;
+      this.producer = producer;
+    }
+
+    @Override
+    public PreparedAction toPrepared() {
+      return new PreparedAction.Job(request);
+    }
+
+    @Override
+    public void prepare() throws IOException {
+      Schedule schedule = request.schedule();
+      long now = System.currentTimeMillis();
+      long from = schedule.isCron() ? nextCronMillis(schedule.cron(), now) : now;
+      long wait =
+          Math.max(
+              0, schedule.delayMillis() > 0 ? schedule.delayMillis() : schedule.periodMillis());
+      job =
+          new JobRow(
+              lastId.incrementAndGet(),
+              request.scheduler(),
+              request.jobId(),
+              schedule,
+              request.destination(),
+              now,
+              from + Math.min(wait, Long.MAX_VALUE - from),
+              0,
+              request.content().sizeBytes());
+    }
+
+    @Override
+    public void accept(List<Change> changes) {
+      changes.add(new Change.AddJob(requireNonNull(job), request.content(), producer));
+    }
+
+    @Override
+    public void finish(boolean committed) {
+      if (committed) {
+        added(requireNonNull(job));
+      }
+    }
+  }
+
+  private void added(JobRow job) {
+    sizeBytes.addAndGet(job.sizeBytes());
+    dueListeners.forEach(listener -> listener.accept(job));
+  }
+
+  public Step update(JobRow job) {
+    return step(
+        new Change.UpdateJob(job), () -> dueListeners.forEach(listener -> listener.accept(job)));
+  }
+
+  public Step remove(JobRow job, @Nullable String setAsideReason) {
+    return step(
+        new Change.RemoveJob(job, setAsideReason),
+        () -> sizeBytes.updateAndGet(bytes -> Math.max(0, bytes - job.sizeBytes())));
+  }
+
+  /** Each job is a unit of its own, so that no transaction grows large. */
+  public void removeAll(List<JobRow> jobs) throws IOException {
+    var tickets = new ArrayList<Ticket>();
+    for (JobRow job : jobs) {
+      tickets.add(sequencer.submit(List.of(remove(job, null))));
+    }
+    for (Ticket ticket : tickets) {
+      Sequencer.await(ticket);
+    }
+  }
+
+  private static Step step(Change change, Runnable onCommit) {
+    return new Step() {
+      @Override
+      public void accept(List<Change> changes) {
+        changes.add(change);
+      }
+
+      @Override
+      public void finish(boolean committed) {
+        if (committed) {
+          onCommit.run();
+        }
+      }
+    };
+  }
+
+  /** The first jobs that are due at or after a time. */
+  public List<JobRow> firstDue(String scheduler, long fromMillis, int max) throws IOException {
+    return read(
+        session -> tables.jobs.page(session, scheduler, fromMillis, 0, Long.MAX_VALUE, max));
+  }
+
+  /**
+   * Visits the jobs that are due within two times, in order.
+   *
+   * @param scheduler null for the jobs of all schedulers
+   */
+  public void forEachPage(
+      @Nullable String scheduler, long fromMillis, long throughMillis, PageHandler handler)
+      throws IOException {
+    List<JobRow> page =
+        read(
+            session ->
+                tables.jobs.page(session, scheduler, fromMillis, 0, throughMillis, PAGE_ROWS));
+    while (!page.isEmpty()) {
+      handler.handle(page);
+      JobRow last = page.get(page.size() - 1);
+      page =
+          page.size() < PAGE_ROWS
+              ? List.of()
+              : read(
+                  session ->
+                      tables.jobs.page(
+                          session,
+                          scheduler,
+                          last.dueMillis(),
+                          last.id(),
+                          throughMillis,
+                          PAGE_ROWS));
+    }
+  }
+
+  public List<JobRow> withJobId(String scheduler, String jobId) throws IOException {
+    return read(session -> tables.jobs.withJobId(session, scheduler, jobId));
+  }
+
+  /** Empty if the job has been removed. */
+  public Optional<Content> content(JobRow job) throws IOException {
+    return read(session -> tables.jobs.content(session, job));
+  }
+
+  private <T> T read(Readers.Read<T> read) throws IOException {
+    long batch = confirmedBatch.getAsLong();
+    return readers.read(
+        session -> {
+          tables.marker.requireApplied(session, batch);
+          return read.from(session);
+        });
+  }
+}

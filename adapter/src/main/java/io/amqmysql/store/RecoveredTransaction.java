@@ -1,0 +1,145 @@
+package io.amqmysql.store;
+
+import io.amqmysql.codec.MessageCodec;
+import io.amqmysql.codec.Names;
+import io.amqmysql.codec.UnreadableException;
+import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.PreparedTransaction;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.activemq.command.ActiveMQMessage;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.XATransactionId;
+import org.apache.activemq.store.TransactionRecoveryListener;
+import org.apache.activemq.util.IdGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An XA transaction that was prepared before this start. The broker replays nothing of it, so the
+ * store hides its acks until the outcome arrives, and then makes its sends pageable.
+ */
+final class RecoveredTransaction {
+  private static final Logger LOG = LoggerFactory.getLogger(RecoveredTransaction.class);
+
+  private final Shared shared;
+  private final Destinations destinations;
+  private final JobBook jobs;
+  private final PreparedTransaction stored;
+
+  RecoveredTransaction(
+      Shared shared, Destinations destinations, JobBook jobs, PreparedTransaction stored) {
+    this.shared = shared;
+    this.destinations = destinations;
+    this.jobs = jobs;
+    this.stored = stored;
+  }
+
+  XATransactionId xid() {
+    var xid = new XATransactionId();
+    xid.setFormatId(stored.formatId());
+    xid.setGlobalTransactionId(stored.globalId());
+    xid.setBranchQualifier(stored.branchId());
+    return xid;
+  }
+
+  void holdAcks() {
+    synchronized (shared.lock()) {
+      acks().forEach(ack -> ack.inbox().hold(ack.row()));
+    }
+  }
+
+  /** With the store's lock held, once the rollback has committed. */
+  void releaseAcks() {
+    for (TransactedAck ack : acks()) {
+      if (ack.inbox().release(ack.row())) {
+        ack.store().redeliver(ack.row());
+      }
+    }
+  }
+
+  void report(TransactionRecoveryListener listener) {
+    var acks = new ArrayList<MessageAck>();
+    synchronized (shared.lock()) {
+      for (TransactedAck held : acks()) {
+        var ack = new MessageAck();
+        ack.setDestination(held.store().getDestination());
+        ack.setTransactionId(xid());
+        var id = new MessageId();
+        id.setTextView(held.messageId());
+        id.setEntryLocator(held.row());
+        ack.setMessageID(id);
+        acks.add(ack);
+      }
+    }
+    Message[] sends =
+        stored.actions().stream()
+            .flatMap(
+                action ->
+                    action instanceof PreparedAction.Send send
+                        ? Stream.of(message(send))
+                        : Stream.<Message>empty())
+            .toArray(Message[]::new);
+    listener.recover(xid(), sends, acks.toArray(MessageAck[]::new));
+  }
+
+  List<Step> commitSteps() throws IOException {
+    var steps = new ArrayList<Step>();
+    for (PreparedAction action : stored.actions()) {
+      if (action instanceof PreparedAction.Send send) {
+        steps.add(
+            new Send(
+                shared,
+                destinations.open(send.destination()),
+                null,
+                message(send),
+                send.content(),
+                send.priority(),
+                Send.Mode.RECOVERED));
+      } else if (action instanceof PreparedAction.Job job) {
+        steps.add(jobs.add(job.request(), null));
+      }
+    }
+    synchronized (shared.lock()) {
+      steps.addAll(acks());
+    }
+    return steps;
+  }
+
+  /** Leaves out acks whose destination, subscription or row is gone. */
+  private List<TransactedAck> acks() {
+    var acks = new ArrayList<TransactedAck>();
+    for (PreparedAction action : stored.actions()) {
+      if (action instanceof PreparedAction.Ack ack) {
+        DestinationStore store = destinations.find(ack.destination());
+        if (store != null && store.id() == ack.row().destinationId()) {
+          store.inboxes().stream()
+              .filter(
+                  inbox ->
+                      inbox.recipientId() == ack.recipientId() && inbox.backlog.owes(ack.row()))
+              .forEach(
+                  inbox -> acks.add(new TransactedAck(store, inbox, ack.row(), ack.messageId())));
+        }
+      }
+    }
+    return acks;
+  }
+
+  /** An unreadable send still commits as it is, and paging then sets it aside. */
+  private static Message message(PreparedAction.Send send) {
+    Message message;
+    try {
+      message = MessageCodec.decode(send.content().payload());
+    } catch (UnreadableException e) {
+      LOG.error("A prepared message for {} is unreadable. {}", send.destination(), e.getMessage());
+      message = new ActiveMQMessage();
+      message.setMessageId(new MessageId(new IdGenerator("unreadable").generateId() + ":0:0:0"));
+    }
+    message.setDestination(Names.toDestination(send.destination()));
+    return message;
+  }
+}

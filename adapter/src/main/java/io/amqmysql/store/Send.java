@@ -1,0 +1,131 @@
+package io.amqmysql.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.amqmysql.model.Change;
+import io.amqmysql.model.Content;
+import io.amqmysql.model.Locator;
+import io.amqmysql.model.MessageRow;
+import io.amqmysql.model.PreparedAction;
+import java.io.IOException;
+import java.util.List;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageId;
+import org.jspecify.annotations.Nullable;
+
+/** One message on its way into a destination. */
+final class Send implements Step {
+  /** How the sender and the consumers relate to the commit. */
+  enum Mode {
+    /** Nobody waits, and the message may be delivered first. */
+    UNCONFIRMED,
+    /** The sender waits. */
+    CONFIRMED,
+    TRANSACTED,
+    /** Prepared before this start, so the broker does not hold the message. */
+    RECOVERED
+  }
+
+  final @Nullable ConnectionContext context;
+  final Message message;
+  final Content content;
+  final int priority;
+  final Mode mode;
+  private final Shared shared;
+  private DestinationStore store;
+
+  /** For a topic: the subscriptions that were asked, and those that want the message. */
+  List<Subscription> asked = List.of();
+
+  List<Subscription> wanting = List.of();
+
+  private @Nullable CachedRow cached;
+  private boolean moved;
+
+  Send(
+      Shared shared,
+      DestinationStore store,
+      @Nullable ConnectionContext context,
+      Message message,
+      Content content,
+      int priority,
+      Mode mode) {
+    this.shared = shared;
+    this.store = store;
+    this.context = context;
+    this.message = message;
+    this.content = content;
+    this.priority = priority;
+    this.mode = mode;
+  }
+
+  @Override
+  public PreparedAction toPrepared() {
+    return new PreparedAction.Send(store.name, priority, content);
+  }
+
+  @Override
+  public void prepare() throws IOException {
+    if (store.isRemoved()) {
+      // The broker removes an idle destination even while a transaction has sent to it.
+      store = store.destinations.open(store.name);
+      moved = true;
+    }
+    store.select(this);
+  }
+
+  @Override
+  public void accept(List<Change> changes) {
+    MessageId id = message.getMessageId();
+    id.setEntryLocator(DestinationStore.NOT_STORED);
+    if (store.isRemoved()) {
+      return; // Removed just now, with all that was sent to it.
+    }
+    if (mode != Mode.RECOVERED && isRepeat(id)) {
+      store.dropRepeat(message);
+      return;
+    }
+    Locator row = store.place(this);
+    if (row != null) {
+      boolean transacted = mode == Mode.TRANSACTED || mode == Mode.RECOVERED;
+      cached =
+          new CachedRow(
+              new MessageRow(row, content.expiresMillis(), content.payload()),
+              transacted ? CachedRow.State.HIDDEN : CachedRow.State.WAITING,
+              id);
+      shared.cache().add(cached);
+      changes.add(new Change.Add(row, content, Resends.markOf(message, row.destinationId())));
+    }
+  }
+
+  private boolean isRepeat(MessageId id) {
+    CachedRow twin = shared.cache().find(store.id(), id);
+    // A twin that MySQL may yet refuse is no ground for confirming this send.
+    boolean stored =
+        twin != null
+            && (twin.state == CachedRow.State.COMMITTED || mode == Mode.UNCONFIRMED)
+            && store.isOwed(twin.locator());
+    return stored || shared.resends().hasReached(context, id, store.id());
+  }
+
+  @Override
+  public void finish(boolean committed) {
+    if (cached != null) {
+      if (committed) {
+        shared.cache().markCommitted(cached);
+      } else {
+        store.inboxes().forEach(inbox -> inbox.ack(requireNonNull(cached).locator()));
+        shared.cache().remove(cached.locator());
+      }
+      store.settled(this, cached.locator(), committed);
+    }
+  }
+
+  @Override
+  public void follow(boolean committed) {
+    if (moved || !committed) {
+      store.nudgeBroker();
+    }
+  }
+}

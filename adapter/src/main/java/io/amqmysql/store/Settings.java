@@ -1,0 +1,56 @@
+package io.amqmysql.store;
+
+import io.amqmysql.jdbc.Database;
+import io.amqmysql.jdbc.SetupException;
+import io.amqmysql.owner.Lease;
+import io.amqmysql.tables.TablePrefix;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Where the store is and how to hold it, as the user wrote it. */
+public record Settings(
+    @Nullable String url,
+    @Nullable String username,
+    @Nullable String password,
+    @Nullable DataSource dataSource,
+    TablePrefix prefix,
+    Lease lease) {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.]+}");
+
+  /** Checks the settings, and connects to nothing yet. */
+  public Database database() throws SetupException {
+    if (dataSource != null) {
+      if (url != null || username != null || password != null) {
+        throw new SetupException(
+            "The MySQL store has a dataSource, and also a url, username or password. Remove either the dataSource or the other three.");
+      }
+      return Database.on(dataSource);
+    }
+    if (url == null) {
+      throw new SetupException(
+          "The MySQL store has no url. Set the url property, as in jdbc:mysql://localhost:3306/activemq, or give it a dataSource.");
+    }
+    requireResolved("url", url);
+    requireResolved("username", username);
+    requireResolved(
+        "password", password != null && PLACEHOLDER.matcher(password).matches() ? password : null);
+    return Database.at(url, username, password);
+  }
+
+  private static void requireResolved(String setting, @Nullable String value)
+      throws SetupException {
+    if (value != null && PLACEHOLDER.matcher(value).find()) {
+      throw new SetupException(
+          "The "
+              + setting
+              + " still holds a ${...} placeholder. Define its value, and keep the"
+              + " placeholder configurer bean at the top of activemq.xml.");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Settings[tablePrefix=" + prefix.value() + "]";
+  }
+}

@@ -1,0 +1,20 @@
+package io.amqmysql.store;
+
+import io.amqmysql.ledger.Ledger;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** What all of one adapter's stores work with. */
+record Shared(
+    Sequencer sequencer,
+    RowCache cache,
+    StoredRows rows,
+    Ledger ledger,
+    Resends resends,
+    Transactions transactions,
+    Sweeper sweeper,
+    AtomicInteger lastId) {
+
+  Object lock() {
+    return sequencer.lock;
+  }
+}

@@ -1,0 +1,30 @@
+package io.amqmysql.store;
+
+import io.amqmysql.model.Change;
+import io.amqmysql.model.PreparedAction;
+import java.io.IOException;
+import java.util.List;
+
+/** One part of a unit of work, such as a send within a transaction. */
+public interface Step {
+  /** Does costly work before the lock is taken. */
+  default void prepare() throws IOException {}
+
+  /** Under the store's lock: takes effect in memory, and adds what is to be written. */
+  void accept(List<Change> changes);
+
+  /** Under the store's lock, in commit order: hears the outcome. */
+  default void finish(boolean committed) {}
+
+  /** On the submitter's thread, with no lock held, once the broker has acted on the outcome. */
+  default void follow(boolean committed) {}
+
+  /** What is stored for it while an XA transaction is prepared. */
+  default PreparedAction toPrepared() {
+    throw new IllegalStateException("Only sends, acks and new jobs can be prepared");
+  }
+
+  static Step of(Change change) {
+    return changes -> changes.add(change);
+  }
+}

@@ -1,0 +1,297 @@
+package io.amqmysql.store;
+
+import io.amqmysql.model.Backlog;
+import io.amqmysql.model.DestinationName;
+import io.amqmysql.model.Locator;
+import io.amqmysql.model.MessageRow;
+import io.amqmysql.model.Recipient;
+import io.amqmysql.model.Selections;
+import io.amqmysql.model.Totals;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.SubscriptionInfo;
+import org.apache.activemq.store.ListenableFuture;
+import org.apache.activemq.store.MessageRecoveryListener;
+import org.apache.activemq.store.MessageStoreSubscriptionStatistics;
+import org.apache.activemq.store.TopicMessageStore;
+import org.apache.activemq.util.SubscriptionKey;
+import org.jspecify.annotations.Nullable;
+
+/** One topic's messages, each stored once for all the durable subscriptions that want it. */
+final class TopicStore extends DestinationStore implements TopicMessageStore {
+  /** A message addressed to this consumer matches no subscription. */
+  private static final ConsumerId NOBODY = new ConsumerId("amq-mysql-repeated-send:0:0");
+
+  final Subscriptions subscriptions;
+  private final AtomicBoolean notifying = new AtomicBoolean();
+
+  TopicStore(Destinations destinations, int id, DestinationName name, Backlog rows) {
+    super(destinations, id, name, rows);
+    this.subscriptions = new Subscriptions(shared, this);
+  }
+
+  @Override
+  List<Inbox> inboxes() {
+    return subscriptions.all().stream().map(subscription -> subscription.inbox).toList();
+  }
+
+  @Override
+  void select(Send send) {
+    send.asked = subscriptions.all();
+    send.wanting =
+        send.asked.stream().filter(subscription -> subscription.accepts(send.message)).toList();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  @Nullable Locator place(Send send) {
+    if (send.asked != subscriptions.all()) {
+      select(send);
+    }
+    if (send.wanting.isEmpty()) {
+      return null;
+    }
+    Locator row = nextLocator(send, selections(send));
+    long expiresMillis = send.content.expiresMillis();
+    for (Subscription subscription : send.wanting) {
+      subscription.inbox.backlog.add(row);
+      if (expiresMillis > 0) {
+        subscription.nothingExpiresBeforeMillis =
+            Math.min(subscription.nothingExpiresBeforeMillis, expiresMillis);
+      }
+    }
+    return row;
+  }
+
+  private static Selections selections(Send send) {
+    List<Subscription> selective =
+        send.wanting.stream().filter(subscription -> subscription.row.selector() != null).toList();
+    return selective.isEmpty()
+        ? Selections.NONE
+        : new Selections(
+            selective.stream().mapToInt(subscription -> subscription.row.id()).toArray(),
+            selective.stream()
+                .mapToLong(subscription -> subscription.inbox.backlog.last(send.priority))
+                .toArray());
+  }
+
+  @Override
+  void dropRepeat(Message message) {
+    message.setTargetConsumerId(NOBODY);
+  }
+
+  // A topic dispatches on its own, and rewinds its cursors after a recovered transaction.
+  @Override
+  void settled(Send send, Locator row, boolean committed) {}
+
+  @Override
+  void nudgeBroker() {}
+
+  @Override
+  void redeliver(Locator row) {}
+
+  @Override
+  void clear() {
+    subscriptions.clear();
+  }
+
+  @Override
+  Totals totals() {
+    return shared.ledger().stored(id());
+  }
+
+  @Override
+  Scan browse() {
+    synchronized (shared.lock()) {
+      Backlog held =
+          Backlog.spanning(
+              Recipient.DESTINATION, inboxes().stream().map(inbox -> inbox.backlog).toList());
+      return Scan.fromStart(shared, new Inbox(id(), held), prioritizedMessages)
+          .ofUnstoredInbox(this::isOwed);
+    }
+  }
+
+  @Override
+  public ListenableFuture<Object> asyncAddTopicMessage(
+      ConnectionContext context, Message message, boolean canOptimize) throws IOException {
+    return asyncAddTopicMessage(context, message);
+  }
+
+  @Override
+  public ListenableFuture<Object> asyncAddTopicMessage(ConnectionContext context, Message message)
+      throws IOException {
+    Submitted submitted = send(context, message);
+    return submitted == null
+        ? FUTURE
+        : new TopicCommit(
+            shared.sequencer(), submitted.ticket(), message.getRegionDestination(), notifying);
+  }
+
+  @Override
+  public void acknowledge(
+      ConnectionContext context,
+      String clientId,
+      String subscriptionName,
+      MessageId messageId,
+      @Nullable MessageAck ack)
+      throws IOException {
+    Subscription subscription = subscriptions.find(clientId, subscriptionName);
+    Locator row = knownRow(messageId);
+    if (subscription == null || row == null || !subscription.inbox.backlog.recipient().wants(row)) {
+      return;
+    }
+    synchronized (shared.lock()) {
+      // Paging can overtake the dispatch, which the broker then takes for a second copy.
+      if (discardsDuplicate(ack) && row.sequence() <= subscription.inbox.position[row.priority()]) {
+        return;
+      }
+      subscription.nothingExpiresBeforeMillis = 0;
+    }
+    ack(subscription.inbox, row, messageId, ack);
+  }
+
+  /** Only management tools call this, to take a message from every subscription. */
+  @Override
+  public void removeMessage(ConnectionContext context, MessageAck ack) throws IOException {
+    Locator row = findRow(ack.getLastMessageId());
+    if (row != null) {
+      removeForAll(row, null);
+    }
+  }
+
+  @Override
+  public void recoverNextMessages(
+      String clientId, String subscriptionName, int max, MessageRecoveryListener listener)
+      throws Exception {
+    Subscription subscription = subscriptions.find(clientId, subscriptionName);
+    if (subscription == null) {
+      return;
+    }
+    var scan =
+        new Scan(shared, subscription.inbox, subscription.inbox.position, prioritizedMessages, max);
+    int handed = 0;
+    do {
+      MessageRow row = scan.next();
+      if (row == null) {
+        return;
+      }
+      Message message = load(row);
+      if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
+        handed += listener.recoverMessage(message) ? 1 : 0;
+      }
+    } while (handed == 0 || (handed < max && listener.hasSpace()));
+  }
+
+  /** The broker skips a miss while paging without acking it, which would keep its row for ever. */
+  private boolean isInheritedMiss(Subscription subscription, Locator row, Message message)
+      throws IOException {
+    if (subscription.inbox.backlog.recipient().wasSelectorApplied(row)
+        || subscription.accepts(message)) {
+      return false;
+    }
+    ack(subscription.inbox, row, message.getMessageId(), null);
+    return true;
+  }
+
+  @Override
+  public void recoverSubscription(
+      String clientId, String subscriptionName, MessageRecoveryListener listener) throws Exception {
+    Subscription subscription = subscriptions.find(clientId, subscriptionName);
+    if (subscription != null) {
+      recover(Scan.fromStart(shared, subscription.inbox, prioritizedMessages), listener);
+    }
+  }
+
+  @Override
+  public Map<SubscriptionKey, List<Message>> recoverExpired(
+      Set<SubscriptionKey> keys, int max, MessageRecoveryListener listener) throws Exception {
+    var scan = new ExpiryScan(this, listener);
+    var expired = new HashMap<SubscriptionKey, List<Message>>();
+    for (Subscription subscription : subscriptions.all()) {
+      List<Message> messages =
+          keys.contains(subscription.key()) ? scan.expired(subscription, max) : List.of();
+      if (!messages.isEmpty()) {
+        expired.put(subscription.key(), messages);
+      }
+    }
+    return expired;
+  }
+
+  @Override
+  public void resetBatching(String clientId, String subscriptionName) {
+    Subscription subscription = subscriptions.find(clientId, subscriptionName);
+    if (subscription != null) {
+      synchronized (shared.lock()) {
+        subscription.inbox.rewind();
+      }
+    }
+  }
+
+  /** A topic is paged for each subscription, and has no position of its own. */
+  @Override
+  public void resetBatching() {}
+
+  @Override
+  public void recoverNextMessages(int max, MessageRecoveryListener listener) {
+    throw new UnsupportedOperationException("A topic is paged for each subscription");
+  }
+
+  @Override
+  public int getMessageCount(String clientId, String subscriptionName) {
+    return totalsOf(subscriptions.find(clientId, subscriptionName)).messagesAsInt();
+  }
+
+  @Override
+  public long getMessageSize(String clientId, String subscriptionName) {
+    return totalsOf(subscriptions.find(clientId, subscriptionName)).bytes();
+  }
+
+  private Totals totalsOf(@Nullable Subscription subscription) {
+    synchronized (shared.lock()) {
+      return subscription == null ? Totals.NONE : subscription.inbox.totals();
+    }
+  }
+
+  @Override
+  public MessageStoreSubscriptionStatistics getMessageStoreSubStatistics() {
+    var statistics = new MessageStoreSubscriptionStatistics(true);
+    for (Subscription subscription : subscriptions.all()) {
+      Totals totals = totalsOf(subscription);
+      statistics.getMessageCount(subscription.key().toString()).add(totals.messages());
+      statistics.getMessageSize(subscription.key().toString()).addSize(totals.bytes());
+    }
+    return statistics;
+  }
+
+  @Override
+  public @Nullable SubscriptionInfo lookupSubscription(String clientId, String subscriptionName) {
+    Subscription subscription = subscriptions.find(clientId, subscriptionName);
+    return subscription == null ? null : subscription.toInfo(destination);
+  }
+
+  @Override
+  public SubscriptionInfo[] getAllSubscriptions() {
+    return subscriptions.all().stream()
+        .map(subscription -> subscription.toInfo(destination))
+        .toArray(SubscriptionInfo[]::new);
+  }
+
+  @Override
+  public void addSubscription(SubscriptionInfo info, boolean retroactive) throws IOException {
+    subscriptions.subscribe(info, retroactive);
+  }
+
+  @Override
+  public void deleteSubscription(String clientId, String subscriptionName) throws IOException {
+    subscriptions.unsubscribe(clientId, subscriptionName);
+  }
+}

@@ -1,0 +1,185 @@
+package io.amqmysql.store;
+
+import io.amqmysql.model.Change;
+import io.amqmysql.model.PreparedTransaction;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.activemq.command.TransactionId;
+import org.apache.activemq.command.XATransactionId;
+import org.apache.activemq.store.TransactionRecoveryListener;
+import org.apache.activemq.store.TransactionStore;
+import org.jspecify.annotations.Nullable;
+
+/** Local and XA transactions. Their steps wait in memory, and commit as one unit. */
+public final class Transactions implements TransactionStore {
+  private final Sequencer sequencer;
+
+  private final Map<TransactionId, Open> open = new ConcurrentHashMap<>();
+  private final AtomicLong lastPreparedId = new AtomicLong();
+  private final AtomicLong preparedBytes = new AtomicLong();
+
+  private static final class Open {
+    final List<Step> steps = Collections.synchronizedList(new ArrayList<>());
+    volatile @Nullable IOException failure;
+    volatile @Nullable PreparedTransaction prepared;
+    volatile @Nullable RecoveredTransaction recovered;
+  }
+
+  Transactions(Sequencer sequencer) {
+    this.sequencer = sequencer;
+  }
+
+  /** Makes a step part of a transaction. */
+  public void enlist(TransactionId id, Step step) {
+    begun(id).steps.add(step);
+  }
+
+  /** Makes the transaction's commit fail. */
+  public void fail(TransactionId id, IOException cause) {
+    begun(id).failure = cause;
+  }
+
+  private Open begun(TransactionId id) {
+    return open.computeIfAbsent(id, unused -> new Open());
+  }
+
+  void restore(PreparedTransaction stored, RecoveredTransaction recovered) {
+    Open transaction = begun(recovered.xid());
+    transaction.prepared = stored;
+    transaction.recovered = recovered;
+    lastPreparedId.accumulateAndGet(stored.id(), Math::max);
+    preparedBytes.addAndGet(stored.sizeBytes());
+    recovered.holdAcks();
+  }
+
+  long preparedBytes() {
+    return preparedBytes.get();
+  }
+
+  @Override
+  public void prepare(TransactionId id) throws IOException {
+    Open transaction = open.get(id);
+    if (transaction == null) {
+      return;
+    }
+    requireWhole(transaction);
+    var xid = (XATransactionId) id;
+    var prepared =
+        new PreparedTransaction(
+            lastPreparedId.incrementAndGet(),
+            xid.getFormatId(),
+            xid.getGlobalTransactionId(),
+            xid.getBranchQualifier(),
+            List.copyOf(transaction.steps).stream().map(Step::toPrepared).toList());
+    try {
+      sequencer.run(List.of(Step.of(new Change.Prepare(prepared))));
+    } catch (IOException e) {
+      transaction.failure = e;
+      throw e;
+    }
+    transaction.prepared = prepared;
+    preparedBytes.addAndGet(prepared.sizeBytes());
+  }
+
+  @Override
+  public void commit(
+      TransactionId id,
+      boolean wasPrepared,
+      @Nullable Runnable preCommit,
+      @Nullable Runnable postCommit)
+      throws IOException {
+    if (preCommit != null) {
+      preCommit.run();
+    }
+    Open transaction = open.get(id);
+    List<Step> steps = transaction == null ? List.of() : commitSteps(transaction);
+    boolean committed = false;
+    try {
+      if (transaction != null) {
+        sequencer.run(steps);
+        forget(id, transaction);
+      }
+      committed = true;
+      if (postCommit != null) {
+        postCommit.run();
+      }
+    } finally {
+      for (Step step : steps) {
+        step.follow(committed);
+      }
+    }
+  }
+
+  private static List<Step> commitSteps(Open transaction) throws IOException {
+    requireWhole(transaction);
+    RecoveredTransaction recovered = transaction.recovered;
+    var steps = new ArrayList<>(recovered != null ? recovered.commitSteps() : transaction.steps);
+    PreparedTransaction prepared = transaction.prepared;
+    if (prepared != null) {
+      steps.add(Step.of(new Change.Resolve(prepared.id(), prepared.sizeBytes())));
+    }
+    return steps;
+  }
+
+  private static void requireWhole(Open transaction) throws IOException {
+    IOException failure = transaction.failure;
+    if (failure != null) {
+      throw new IOException("The transaction cannot commit. " + failure.getMessage(), failure);
+    }
+  }
+
+  /** The broker also calls this to forget a transaction, and after any failed commit. */
+  @Override
+  public void rollback(TransactionId id) throws IOException {
+    Open transaction = open.get(id);
+    if (transaction == null) {
+      return;
+    }
+    PreparedTransaction prepared = transaction.prepared;
+    if (prepared != null) {
+      sequencer.run(List.of(Step.of(new Change.Resolve(prepared.id(), prepared.sizeBytes()))));
+    }
+    RecoveredTransaction recovered = transaction.recovered;
+    if (recovered != null) {
+      synchronized (sequencer.lock) {
+        recovered.releaseAcks();
+      }
+    }
+    forget(id, transaction);
+  }
+
+  private void forget(TransactionId id, Open transaction) {
+    PreparedTransaction prepared = transaction.prepared;
+    if (open.remove(id) != null && prepared != null) {
+      preparedBytes.addAndGet(-prepared.sizeBytes());
+    }
+  }
+
+  void rollBackAll() throws IOException {
+    for (TransactionId id : List.copyOf(open.keySet())) {
+      rollback(id);
+    }
+  }
+
+  @Override
+  public void recover(TransactionRecoveryListener listener) {
+    for (Open transaction : open.values()) {
+      RecoveredTransaction recovered = transaction.recovered;
+      if (recovered != null) {
+        recovered.report(listener);
+      }
+    }
+  }
+
+  // Prepared transactions are loaded with the rest of the store, before any queue is counted.
+  @Override
+  public void start() {}
+
+  @Override
+  public void stop() {}
+}

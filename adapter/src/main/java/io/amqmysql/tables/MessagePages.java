@@ -1,0 +1,100 @@
+package io.amqmysql.tables;
+
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.jdbc.Sql;
+import io.amqmysql.model.Locator;
+import io.amqmysql.model.MessageRow;
+import io.amqmysql.model.Recipient;
+import io.amqmysql.model.Selections;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Reads from {@code amq_message}. Every read has a lower bound, since deleted rows linger in
+ * InnoDB.
+ */
+public final class MessagePages {
+  private static final String SPAN =
+      "(destination_id = ? AND priority = ? AND sequence > ? AND sequence <= ?%s)";
+  private static final String SELECTED = " AND (sequence <= ? OR LOCATE(?, selected_by) > 0)";
+  private static final String IN_KEY_ORDER = " ORDER BY destination_id, priority, sequence LIMIT ?";
+
+  private final String select;
+
+  MessagePages(TablePrefix prefix) {
+    select =
+        prefix.apply(
+            """
+        SELECT destination_id, priority, sequence, previous_sequence, size_bytes, selected_by, expires_ms, batch,
+          body_type, IF(size_bytes <= ?, envelope, NULL), IF(size_bytes <= ?, body, NULL)
+        FROM amq_message FORCE INDEX (PRIMARY) WHERE (%s) OR\s"""
+                .formatted(MarkerRow.KEY));
+  }
+
+  /**
+   * The first rows in a span that a recipient wants.
+   *
+   * @param maxRowBytes larger rows come without their payload
+   * @param batch the last commit that the page must reflect
+   */
+  public List<MessageRow> page(
+      Session session, Span span, Recipient recipient, int maxRows, int maxRowBytes, long batch)
+      throws SQLException {
+    var values = new ArrayList<Object>(List.of(maxRowBytes, maxRowBytes));
+    values.addAll(bounds(span));
+    if (recipient.selective()) {
+      values.addAll(List.of(recipient.createdAfter(), Selections.needle(recipient.id())));
+    }
+    values.add(maxRows + 1);
+    var sql =
+        new Sql(
+            select + SPAN.formatted(recipient.selective() ? SELECTED : "") + IN_KEY_ORDER, values);
+    return withoutMarker(
+        session.query(sql, (long) maxRows * maxRowBytes, MessagePages::read), batch);
+  }
+
+  /** All rows in the spans, each with its envelope but not its body. */
+  public List<MessageRow> envelopes(Session session, List<Span> spans, long batch)
+      throws SQLException {
+    var values = new ArrayList<Object>(List.of(Integer.MAX_VALUE, -1));
+    spans.forEach(span -> values.addAll(bounds(span)));
+    values.add(Integer.MAX_VALUE);
+    String anySpan = String.join(" OR ", Collections.nCopies(spans.size(), SPAN.formatted("")));
+    return withoutMarker(
+        session.query(new Sql(select + anySpan + IN_KEY_ORDER, values), MessagePages::read), batch);
+  }
+
+  private static List<Object> bounds(Span span) {
+    return List.of(span.destinationId(), span.priority(), span.after(), span.through());
+  }
+
+  private record Read(MessageRow row, long batch) {}
+
+  private static Read read(ResultSet row) throws SQLException {
+    var locator =
+        new Locator(
+            row.getInt(1),
+            row.getInt(2),
+            row.getLong(3),
+            row.getLong(4),
+            row.getInt(5),
+            Selections.parse(Columns.textOrNull(row, 6)));
+    return new Read(
+        new MessageRow(locator, row.getLong(7), Columns.payload(row, 9)), row.getLong(8));
+  }
+
+  /**
+   * A server that lags would show a confirmed row as missing, and paging would pass it for good.
+   */
+  private static List<MessageRow> withoutMarker(List<Read> rows, long batch) throws SQLException {
+    if (rows.isEmpty()
+        || rows.get(0).row().locator().destinationId() != 0
+        || rows.get(0).batch() < batch) {
+      throw MarkerRow.lagging();
+    }
+    return rows.stream().skip(1).map(Read::row).toList();
+  }
+}

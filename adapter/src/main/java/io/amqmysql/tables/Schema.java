@@ -1,0 +1,97 @@
+package io.amqmysql.tables;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.jdbc.SetupException;
+import io.amqmysql.jdbc.Sql;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates the tables at the first start, and afterwards only checks them. */
+public final class Schema {
+  public static final int FORMAT_VERSION = 1;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Schema.class);
+  private static final String SCRIPT = "/io/amqmysql/sql/schema.sql";
+  private static final int DDL_PATIENCE = 10;
+  private static final Pattern COMMENT_LINE = Pattern.compile("(?m)^\\s*--.*$");
+  private static final Pattern END_OF_STATEMENT = Pattern.compile("(?m);\\s*$");
+
+  /** Statements that need each right that the store uses, and touch no row. */
+  private static final List<String> RIGHTS_PROBES =
+      List.of(
+          "UPDATE amq_store SET id = id WHERE FALSE",
+          "UPDATE amq_message SET batch = batch WHERE FALSE",
+          "UPDATE amq_destination SET id = id WHERE FALSE",
+          "UPDATE amq_subscription SET id = id WHERE FALSE",
+          "UPDATE amq_job SET id = id WHERE FALSE",
+          "INSERT INTO amq_set_aside SELECT * FROM amq_set_aside WHERE FALSE");
+
+  private static final List<String> TABLES_WITH_DELETES =
+      List.of(
+          "amq_message",
+          "amq_destination",
+          "amq_subscription",
+          "amq_checkpoint",
+          "amq_producer",
+          "amq_prepared",
+          "amq_job");
+
+  private final TablePrefix prefix;
+  private final StoreTable store;
+
+  Schema(TablePrefix prefix, StoreTable store) {
+    this.prefix = prefix;
+    this.store = store;
+  }
+
+  /** Safe to run from two brokers at once, and after a run that was killed. */
+  public void ensure(Session session) throws SQLException, SetupException {
+    if (store.formatVersion(session).isEmpty()) {
+      LOG.info("Creating the store's tables, with the prefix {}", prefix.value());
+      session.setPatience(DDL_PATIENCE);
+      for (Sql statement : script()) {
+        session.run(statement);
+      }
+      session.setPatience(1);
+    }
+    requireKnownFormat(session);
+    var probes = new ArrayList<>(RIGHTS_PROBES);
+    for (String table : TABLES_WITH_DELETES) {
+      probes.add("INSERT INTO %1$s SELECT * FROM %1$s WHERE FALSE".formatted(table));
+      probes.add("DELETE FROM %s WHERE FALSE".formatted(table));
+    }
+    session.run(probes.stream().map(probe -> Sql.of(prefix.apply(probe))).toList());
+  }
+
+  public void requireKnownFormat(Session session) throws SQLException, SetupException {
+    int version = store.formatVersion(session).orElse(FORMAT_VERSION);
+    if (version != FORMAT_VERSION) {
+      throw new SetupException(
+          "The tables with the prefix %s have format version %d, and this jar reads version %d. Nothing was changed. Install the newer activemq-mysql-store that wrote them."
+              .formatted(prefix.value(), version, FORMAT_VERSION));
+    }
+  }
+
+  private List<Sql> script() {
+    try (InputStream in = requireNonNull(Schema.class.getResourceAsStream(SCRIPT))) {
+      String text = COMMENT_LINE.matcher(new String(in.readAllBytes(), UTF_8)).replaceAll("");
+      return END_OF_STATEMENT
+          .splitAsStream(prefix.apply(text))
+          .filter(sql -> !sql.isBlank())
+          .map(sql -> Sql.of(sql.strip()))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

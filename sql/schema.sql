@@ -1,0 +1,291 @@
+-- The store's tables and views. The broker runs this at its first start; an administrator can
+-- apply it instead. For another tablePrefix, replace every amq_ first. It is safe to run twice.
+-- Read through the views: the tables can change between releases.
+
+CREATE TABLE IF NOT EXISTS amq_store (
+  id TINYINT NOT NULL COMMENT 'Always 1',
+  format_version INT NOT NULL COMMENT 'A jar refuses a version that it does not know',
+  last_id INT NOT NULL DEFAULT 0 COMMENT 'The highest id that a destination or subscription has ever had',
+  owner TEXT COMMENT 'The broker that owns the store, or owned it last',
+  owned_since DATETIME(3) COMMENT 'When it took over, in UTC',
+  lease_ms BIGINT NOT NULL DEFAULT 0 COMMENT 'How long it may be silent before a standby takes over',
+  PRIMARY KEY (id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'The format version and the owner. One row';
+
+CREATE TABLE IF NOT EXISTS amq_destination (
+  id INT NOT NULL COMMENT 'Never used again',
+  type ENUM('queue', 'topic') NOT NULL COMMENT 'The kind of destination',
+  name MEDIUMTEXT NOT NULL COMMENT 'The exact name',
+  removed BOOLEAN NOT NULL DEFAULT 0 COMMENT 'Deleted, and only waiting for its messages to be swept away',
+  PRIMARY KEY (id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'Queues and topics';
+
+CREATE TABLE IF NOT EXISTS amq_message (
+  destination_id INT NOT NULL COMMENT 'The queue or topic',
+  priority TINYINT NOT NULL COMMENT 'The JMS priority, 0 to 9',
+  sequence BIGINT NOT NULL COMMENT 'The order within the destination, across priorities',
+  previous_sequence BIGINT NOT NULL COMMENT 'The message before it at this priority, or 0',
+  selected_by MEDIUMTEXT COMMENT 'For each subscription whose selector accepts it: a comma, its id, a colon, and the sequence that it accepted before',
+  size_bytes INT NOT NULL COMMENT 'The size of the row',
+  message_id TEXT NOT NULL COMMENT 'The JMS message id',
+  sent_ms BIGINT NOT NULL COMMENT 'When it was sent, in milliseconds since 1970 UTC',
+  expires_ms BIGINT NOT NULL COMMENT 'When it expires, in milliseconds since 1970 UTC, or 0 for never',
+  headers MEDIUMTEXT COMMENT 'For reading: the optional headers as JSON',
+  properties MEDIUMTEXT COMMENT 'For reading: the properties as JSON, cut if large',
+  preview MEDIUMTEXT COMMENT 'For reading: the start of a map or of packed text',
+  body_type VARCHAR(16) NOT NULL COMMENT 'text (UTF-8), packed_text, map, bytes, stream, object, other or opaque',
+  envelope LONGBLOB NOT NULL COMMENT 'A checksum, an OpenWire version, and the message without its body',
+  body LONGBLOB COMMENT 'The body: UTF-8 for text, and otherwise as sent',
+  owner_token BIGINT COMMENT 'On the marker: the random token of the owner, or 0 when released',
+  batch BIGINT COMMENT 'On the marker: grows with every commit and heartbeat',
+  PRIMARY KEY (destination_id, priority, sequence)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'One row for each message, and the ownership marker under destination_id 0';
+
+CREATE TABLE IF NOT EXISTS amq_subscription (
+  destination_id INT NOT NULL COMMENT 'The topic',
+  id INT NOT NULL COMMENT 'Never used again',
+  client_id MEDIUMTEXT NOT NULL COMMENT 'The JMS client id',
+  name MEDIUMTEXT NOT NULL COMMENT 'The subscription name',
+  selector MEDIUMTEXT COMMENT 'The message selector',
+  no_local BOOLEAN NOT NULL COMMENT 'Whether it leaves out what its own connection sends',
+  subscribed_to MEDIUMTEXT COMMENT 'The topic or wildcard that the client named',
+  created_after BIGINT NOT NULL COMMENT 'The last sequence of the topic when the subscription was made',
+  removed BOOLEAN NOT NULL DEFAULT 0 COMMENT 'Unsubscribed, and only waiting for its messages to be swept away',
+  PRIMARY KEY (destination_id, id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'Durable subscriptions, one row for each topic that a subscription matches';
+
+CREATE TABLE IF NOT EXISTS amq_checkpoint (
+  destination_id INT NOT NULL COMMENT 'The queue or topic',
+  subscription_id INT NOT NULL COMMENT 'The subscription, or 0 for the rows of the destination itself',
+  priority TINYINT NOT NULL COMMENT 'The JMS priority',
+  floor_sequence BIGINT NOT NULL COMMENT 'Nothing at or below it is still owed',
+  acked_ranges MEDIUMTEXT NOT NULL COMMENT 'JSON pairs of first and last sequence: what is acked above the floor',
+  last_sequence BIGINT NOT NULL COMMENT 'The last message that the counts include; later rows are yet to be counted',
+  messages BIGINT NOT NULL COMMENT 'Messages owed, through last_sequence',
+  size_bytes BIGINT NOT NULL COMMENT 'Their size',
+  counted_through BIGINT NOT NULL COMMENT 'Under subscription_id 0: every subscription has counted the rows through this sequence',
+  PRIMARY KEY (destination_id, subscription_id, priority)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'Ack state and counts, for each destination, subscription and priority';
+
+CREATE TABLE IF NOT EXISTS amq_producer (
+  slot INT NOT NULL COMMENT 'Passes to a newer producer once the table is full',
+  recency BIGINT NOT NULL COMMENT 'Higher for producers that sent more recently',
+  producer_id TEXT NOT NULL COMMENT 'The id of the producer',
+  last_sequence BIGINT NOT NULL COMMENT 'Its own number for its last stored send',
+  reached MEDIUMTEXT NOT NULL COMMENT 'A JSON array of the destination ids that have that send',
+  partial BOOLEAN NOT NULL COMMENT 'Whether other parts of a composite or virtual destination may lack it',
+  PRIMARY KEY (slot)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'The last send of each recent producer, by which a resend is recognised';
+
+CREATE TABLE IF NOT EXISTS amq_prepared (
+  transaction_id BIGINT NOT NULL COMMENT 'The key of the transaction in this table',
+  ordinal INT NOT NULL COMMENT 'The order within the transaction',
+  format_id INT NOT NULL COMMENT 'The format id of the XID',
+  global_id BLOB NOT NULL COMMENT 'The global transaction id of the XID',
+  branch_id BLOB NOT NULL COMMENT 'The branch qualifier of the XID',
+  action ENUM('send', 'ack', 'schedule') NOT NULL COMMENT 'What happens on commit',
+  destination_type ENUM('queue', 'topic') COMMENT 'The kind of destination',
+  destination MEDIUMTEXT COMMENT 'The name of the destination',
+  subscription_id INT NOT NULL COMMENT 'For an ack: the subscription, or 0 on a queue',
+  destination_id INT NOT NULL COMMENT 'For an ack: as in the message row',
+  priority TINYINT NOT NULL COMMENT 'The JMS priority',
+  sequence BIGINT NOT NULL COMMENT 'For an ack: as in the message row',
+  previous_sequence BIGINT NOT NULL COMMENT 'For an ack: as in the message row',
+  size_bytes INT NOT NULL COMMENT 'The size of the message row',
+  selected_by MEDIUMTEXT COMMENT 'For an ack: as in the message row',
+  scheduler VARCHAR(255) NOT NULL COMMENT 'The name of the scheduler, JMS in a broker',
+  job_id TEXT NOT NULL COMMENT 'The id by which the broker and clients name the job',
+  cron TEXT NOT NULL COMMENT 'The cron entry, or empty',
+  delay_ms BIGINT NOT NULL COMMENT 'The delay before the first firing',
+  period_ms BIGINT NOT NULL COMMENT 'The time between firings',
+  repeats INT NOT NULL COMMENT 'Firings left after the next one, or -1 for no end',
+  message_id TEXT NOT NULL COMMENT 'The JMS message id',
+  sent_ms BIGINT NOT NULL COMMENT 'When it was sent, in milliseconds since 1970 UTC',
+  expires_ms BIGINT NOT NULL COMMENT 'When it expires, in milliseconds since 1970 UTC, or 0 for never',
+  headers MEDIUMTEXT COMMENT 'For reading: the optional headers as JSON',
+  properties MEDIUMTEXT COMMENT 'For reading: the properties as JSON, cut if large',
+  preview MEDIUMTEXT COMMENT 'For reading: the start of a map or of packed text',
+  body_type VARCHAR(16) NOT NULL COMMENT 'text (UTF-8), packed_text, map, bytes, stream, object, other or opaque',
+  envelope LONGBLOB NOT NULL COMMENT 'A checksum, an OpenWire version, and the message without its body',
+  body LONGBLOB COMMENT 'The body: UTF-8 for text, and otherwise as sent',
+  PRIMARY KEY (transaction_id, ordinal)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'Prepared XA transactions, one row for each action';
+
+CREATE TABLE IF NOT EXISTS amq_job (
+  id BIGINT NOT NULL COMMENT 'The key of the job in this table',
+  scheduler VARCHAR(255) NOT NULL COMMENT 'The name of the scheduler, JMS in a broker',
+  job_id TEXT NOT NULL COMMENT 'The id by which the broker and clients name the job',
+  cron TEXT NOT NULL COMMENT 'The cron entry, or empty',
+  delay_ms BIGINT NOT NULL COMMENT 'The delay before the first firing',
+  period_ms BIGINT NOT NULL COMMENT 'The time between firings',
+  repeats INT NOT NULL COMMENT 'Firings left after the next one, or -1 for no end',
+  destination_type ENUM('queue', 'topic') COMMENT 'The kind of destination',
+  destination MEDIUMTEXT COMMENT 'The name of the destination',
+  start_ms BIGINT NOT NULL COMMENT 'When it was scheduled, in milliseconds since 1970 UTC',
+  due_ms BIGINT NOT NULL COMMENT 'When it fires next, in milliseconds since 1970 UTC',
+  firings INT NOT NULL COMMENT 'How often it has fired',
+  size_bytes INT NOT NULL COMMENT 'The size of the row',
+  message_id TEXT NOT NULL COMMENT 'The JMS message id',
+  sent_ms BIGINT NOT NULL COMMENT 'When it was sent, in milliseconds since 1970 UTC',
+  expires_ms BIGINT NOT NULL COMMENT 'When it expires, in milliseconds since 1970 UTC, or 0 for never',
+  headers MEDIUMTEXT COMMENT 'For reading: the optional headers as JSON',
+  properties MEDIUMTEXT COMMENT 'For reading: the properties as JSON, cut if large',
+  preview MEDIUMTEXT COMMENT 'For reading: the start of a map or of packed text',
+  body_type VARCHAR(16) NOT NULL COMMENT 'text (UTF-8), packed_text, map, bytes, stream, object, other or opaque',
+  envelope LONGBLOB NOT NULL COMMENT 'A checksum, an OpenWire version, and the message without its body',
+  body LONGBLOB COMMENT 'The body: UTF-8 for text, and otherwise as sent',
+  PRIMARY KEY (id),
+  KEY by_due (due_ms, id, size_bytes),
+  KEY by_job_id (job_id(100))
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'Scheduled and delayed messages';
+
+CREATE TABLE IF NOT EXISTS amq_set_aside (
+  id BIGINT NOT NULL AUTO_INCREMENT COMMENT 'The order in which rows were set aside',
+  set_aside_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) COMMENT 'When it was set aside',
+  reason TEXT NOT NULL COMMENT 'Why it could not be read',
+  destination_type ENUM('queue', 'topic') COMMENT 'The kind of destination',
+  destination MEDIUMTEXT COMMENT 'The name of the destination',
+  priority TINYINT COMMENT 'Of a message: its priority',
+  sequence BIGINT COMMENT 'Of a message: its sequence',
+  due_ms BIGINT COMMENT 'Of a job: when it was due',
+  message_id TEXT NOT NULL COMMENT 'The JMS message id',
+  sent_ms BIGINT NOT NULL COMMENT 'When it was sent, in milliseconds since 1970 UTC',
+  expires_ms BIGINT NOT NULL COMMENT 'When it expires, in milliseconds since 1970 UTC, or 0 for never',
+  headers MEDIUMTEXT COMMENT 'For reading: the optional headers as JSON',
+  properties MEDIUMTEXT COMMENT 'For reading: the properties as JSON, cut if large',
+  preview MEDIUMTEXT COMMENT 'For reading: the start of a map or of packed text',
+  body_type VARCHAR(16) NOT NULL COMMENT 'text (UTF-8), packed_text, map, bytes, stream, object, other or opaque',
+  envelope LONGBLOB NOT NULL COMMENT 'A checksum, an OpenWire version, and the message without its body',
+  body LONGBLOB COMMENT 'The body: UTF-8 for text, and otherwise as sent',
+  PRIMARY KEY (id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
+  COMMENT 'Rows that could not be read, kept as they were. The broker never reads or deletes them';
+
+-- Times in the views are UTC.
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_messages AS
+SELECT d.type AS destination_type, d.name AS destination, m.sequence, m.priority,
+  m.message_id,
+  IF(JSON_VALID(m.headers), JSON_UNQUOTE(JSON_EXTRACT(m.headers, '$.correlationId')), NULL) AS correlation_id,
+  IF(JSON_VALID(m.headers), JSON_UNQUOTE(JSON_EXTRACT(m.headers, '$.type')), NULL) AS type,
+  IF(JSON_VALID(m.headers), JSON_UNQUOTE(JSON_EXTRACT(m.headers, '$.groupId')), NULL) AS group_id,
+  IF(m.sent_ms BETWEEN 1 AND 253402300799999, TIMESTAMPADD(MICROSECOND, m.sent_ms * 1000, TIMESTAMP '1970-01-01 00:00:00.000'), NULL) AS sent_at,
+  IF(m.expires_ms BETWEEN 1 AND 253402300799999, TIMESTAMPADD(MICROSECOND, m.expires_ms * 1000, TIMESTAMP '1970-01-01 00:00:00.000'), NULL) AS expires_at,
+  m.size_bytes, m.headers, m.properties,
+  IF(m.body_type = 'packed_text', 'text', m.body_type) AS body_type,
+  IF(m.body_type = 'text', CONVERT(m.body USING utf8mb4) COLLATE utf8mb4_bin, m.preview) AS body,
+  m.body AS body_bytes, m.destination_id, m.selected_by
+FROM amq_destination d
+JOIN amq_message m ON m.destination_id = d.id
+WHERE NOT d.removed;
+
+-- For the other views: each destination's checkpoint, at all ten priorities.
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_lanes AS
+SELECT d.id AS destination_id, d.type AS destination_type, d.name AS destination, p.priority,
+  COALESCE(c.floor_sequence, 0) AS floor_sequence, COALESCE(c.last_sequence, 0) AS last_sequence,
+  COALESCE(c.counted_through, 0) AS counted_through,
+  COALESCE(c.messages, 0) AS messages, COALESCE(c.size_bytes, 0) AS size_bytes
+FROM amq_destination d
+CROSS JOIN (SELECT 0 AS priority UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4
+  UNION ALL SELECT 5 UNION ALL SELECT 6 UNION ALL SELECT 7 UNION ALL SELECT 8 UNION ALL SELECT 9) p
+LEFT JOIN amq_checkpoint c ON c.destination_id = d.id AND c.subscription_id = 0 AND c.priority = p.priority
+WHERE NOT d.removed;
+
+-- The checkpoint plus the few rows beyond it. The key is compared with >= and <= because = would
+-- make the server read a destination's rows from the first, instead of from the checkpoint.
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_backlog AS
+SELECT destination_type, destination, SUM(messages) AS messages, SUM(size_bytes) AS bytes,
+  GREATEST(0, TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', UTC_TIMESTAMP()) - MIN(oldest_ms) DIV 1000) AS oldest_age_seconds
+FROM (
+  SELECT l.destination_id, MIN(l.destination_type) AS destination_type, MIN(l.destination) AS destination,
+    MIN(l.messages) + COUNT(m.sequence) AS messages,
+    MIN(l.size_bytes) + COALESCE(SUM(m.size_bytes), 0) AS size_bytes,
+    IF(MIN(l.messages) = 0, MIN(m.sent_ms),
+      (SELECT o.sent_ms FROM amq_message o FORCE INDEX (PRIMARY)
+       WHERE o.destination_id = l.destination_id AND o.priority = l.priority
+       ORDER BY o.destination_id, o.priority, o.sequence LIMIT 1)) AS oldest_ms
+  FROM amq_lanes l
+  LEFT JOIN amq_message m FORCE INDEX (PRIMARY)
+    ON m.destination_id >= l.destination_id AND m.destination_id <= l.destination_id
+    AND m.priority >= l.priority AND m.priority <= l.priority AND m.sequence > l.last_sequence
+  GROUP BY l.destination_id, l.priority
+) lanes
+GROUP BY destination_id, destination_type, destination;
+
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_subscribers AS
+SELECT d.name AS topic, s.client_id, s.name AS subscription, s.subscribed_to, s.selector, s.no_local,
+  behind.messages AS messages_behind, behind.size_bytes AS bytes_behind
+FROM amq_subscription s
+JOIN amq_destination d ON d.id = s.destination_id
+JOIN (
+  SELECT id, SUM(messages) AS messages, SUM(size_bytes) AS size_bytes
+  FROM (
+    SELECT s.id, COALESCE(MIN(c.messages), 0) + COUNT(m.sequence) AS messages,
+      COALESCE(MIN(c.size_bytes), 0) + COALESCE(SUM(m.size_bytes), 0) AS size_bytes
+    FROM amq_subscription s
+    JOIN amq_lanes l ON l.destination_id = s.destination_id
+    LEFT JOIN amq_checkpoint c
+      ON c.destination_id = s.destination_id AND c.subscription_id = s.id AND c.priority = l.priority
+    LEFT JOIN amq_message m FORCE INDEX (PRIMARY)
+      ON m.destination_id >= l.destination_id AND m.destination_id <= l.destination_id
+    AND m.priority >= l.priority AND m.priority <= l.priority AND m.sequence > GREATEST(l.counted_through, s.created_after, COALESCE(c.last_sequence, 0))
+      AND (s.selector IS NULL OR LOCATE(CONCAT(',', s.id, ':'), m.selected_by) > 0)
+    WHERE NOT s.removed
+    GROUP BY s.id, l.priority
+  ) lanes
+  GROUP BY id
+) behind ON behind.id = s.id;
+
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_subscriber_messages AS
+SELECT s.client_id, s.name AS subscription, m.*
+FROM amq_subscription s
+JOIN amq_messages m ON m.destination_id = s.destination_id
+LEFT JOIN amq_checkpoint c
+  ON c.destination_id = s.destination_id AND c.subscription_id = s.id AND c.priority = m.priority
+LEFT JOIN JSON_TABLE(COALESCE(c.acked_ranges, '[]'), '$[*]'
+    COLUMNS (first_sequence BIGINT PATH '$[0]', last_sequence BIGINT PATH '$[1]')) acked
+  ON m.sequence BETWEEN acked.first_sequence AND acked.last_sequence
+WHERE NOT s.removed AND acked.first_sequence IS NULL
+  AND m.sequence > COALESCE(c.floor_sequence, s.created_after)
+  AND (m.sequence <= c.last_sequence OR m.sequence > s.created_after)
+  AND (s.selector IS NULL OR m.sequence <= s.created_after OR LOCATE(CONCAT(',', s.id, ':'), m.selected_by) > 0);
+
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_scheduled AS
+SELECT j.job_id, j.destination_type, j.destination,
+  IF(j.due_ms BETWEEN 1 AND 253402300799999, TIMESTAMPADD(MICROSECOND, j.due_ms * 1000, TIMESTAMP '1970-01-01 00:00:00.000'), NULL) AS due_at,
+  NULLIF(j.cron, '') AS cron, j.period_ms, j.repeats, j.firings,
+  j.message_id,
+  IF(JSON_VALID(j.headers), JSON_UNQUOTE(JSON_EXTRACT(j.headers, '$.correlationId')), NULL) AS correlation_id,
+  IF(JSON_VALID(j.headers), JSON_UNQUOTE(JSON_EXTRACT(j.headers, '$.type')), NULL) AS type,
+  IF(JSON_VALID(j.headers), JSON_UNQUOTE(JSON_EXTRACT(j.headers, '$.groupId')), NULL) AS group_id,
+  IF(j.sent_ms BETWEEN 1 AND 253402300799999, TIMESTAMPADD(MICROSECOND, j.sent_ms * 1000, TIMESTAMP '1970-01-01 00:00:00.000'), NULL) AS sent_at,
+  IF(j.expires_ms BETWEEN 1 AND 253402300799999, TIMESTAMPADD(MICROSECOND, j.expires_ms * 1000, TIMESTAMP '1970-01-01 00:00:00.000'), NULL) AS expires_at,
+  j.size_bytes, j.headers, j.properties,
+  IF(j.body_type = 'packed_text', 'text', j.body_type) AS body_type,
+  IF(j.body_type = 'text', CONVERT(j.body USING utf8mb4) COLLATE utf8mb4_bin, j.preview) AS body
+FROM amq_job j;
+
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_transactions AS
+SELECT p.format_id, HEX(p.global_id) AS global_id, HEX(p.branch_id) AS branch_id, p.ordinal, p.action,
+  p.destination_type, p.destination, s.client_id, s.name AS subscription, p.message_id, p.properties,
+  IF(p.body_type = 'packed_text', 'text', p.body_type) AS body_type,
+  IF(p.body_type = 'text', CONVERT(p.body USING utf8mb4) COLLATE utf8mb4_bin, p.preview) AS body
+FROM amq_prepared p
+LEFT JOIN amq_subscription s ON s.destination_id = p.destination_id AND s.id = p.subscription_id;
+
+-- A living owner advances the heartbeat at least twice a second.
+CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_owner AS
+SELECT IF(m.owner_token <> 0, s.owner, NULL) AS owner, IF(m.owner_token <> 0, s.owned_since, NULL) AS owned_since,
+  s.lease_ms, m.batch AS heartbeat, s.format_version
+FROM amq_store s
+LEFT JOIN amq_message m ON m.destination_id = 0 AND m.priority = 0 AND m.sequence = 0;
+
+-- Last, because this row tells a broker that the schema is complete.
+INSERT IGNORE INTO amq_store (id, format_version) VALUES (1, 1);
