@@ -2,6 +2,7 @@ package io.amqmysql.bench.rig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.amqmysql.MySqlPersistenceAdapter;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.InputStreamReader;
@@ -17,7 +18,6 @@ import org.apache.activemq.store.PersistenceAdapter;
 import org.apache.activemq.store.TopicMessageStore;
 import org.apache.activemq.store.jdbc.JDBCPersistenceAdapter;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
-import org.apache.activemq.util.IntrospectionSupport;
 import org.apache.commons.dbcp2.BasicDataSource;
 
 /**
@@ -116,26 +116,15 @@ public final class BrokerMain {
     pool.setTestOnBorrow(store != Store.TUNED);
     return switch (store) {
       case MYSQL -> {
-        var adapter =
-            Class.forName("io.amqmysql.MySqlPersistenceAdapter")
-                .asSubclass(PersistenceAdapter.class)
-                .getConstructor()
-                .newInstance();
-        IntrospectionSupport.setProperty(adapter, "url", url);
-        IntrospectionSupport.setProperty(adapter, "username", user);
-        IntrospectionSupport.setProperty(adapter, "password", password);
+        var adapter = new MySqlPersistenceAdapter();
+        adapter.setUrl(url);
+        adapter.setUsername(user);
+        adapter.setPassword(password);
         yield adapter;
       }
       case DBCP -> {
-        var adapter =
-            Class.forName("io.amqmysql.MySqlPersistenceAdapter")
-                .asSubclass(PersistenceAdapter.class)
-                .getConstructor()
-                .newInstance();
-        adapter
-            .getClass()
-            .getMethod("setDataSource", javax.sql.DataSource.class)
-            .invoke(adapter, pool);
+        var adapter = new MySqlPersistenceAdapter();
+        adapter.setDataSource(pool);
         yield adapter;
       }
       case STOCK, TUNED -> {
