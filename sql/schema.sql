@@ -188,8 +188,7 @@ WHERE NOT d.removed;
 
 -- For the other views: each destination's checkpoint, at all ten priorities.
 CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_lanes AS
-SELECT d.id AS destination_id, d.type AS destination_type, d.name AS destination, p.priority,
-  COALESCE(c.floor_sequence, 0) AS floor_sequence, COALESCE(c.last_sequence, 0) AS last_sequence,
+SELECT d.id AS destination_id, p.priority, COALESCE(c.last_sequence, 0) AS last_sequence,
   COALESCE(c.counted_through, 0) AS counted_through,
   COALESCE(c.messages, 0) AS messages, COALESCE(c.size_bytes, 0) AS size_bytes
 FROM amq_destination d
@@ -201,23 +200,22 @@ WHERE NOT d.removed;
 -- The checkpoint plus the few rows beyond it. The key is compared with >= and <= because = would
 -- make the server read a destination's rows from the first, instead of from the checkpoint.
 CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_backlog AS
-SELECT destination_type, destination, SUM(messages) AS messages, SUM(size_bytes) AS bytes,
-  GREATEST(0, TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', UTC_TIMESTAMP()) - MIN(oldest_ms) DIV 1000) AS oldest_age_seconds
+SELECT d.type AS destination_type, d.name AS destination, SUM(messages) AS messages, SUM(size_bytes) AS bytes,
+  GREATEST(0, TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', UTC_TIMESTAMP()) - MIN(IF(messages = 0, NULL, (
+      SELECT o.sent_ms FROM amq_message o FORCE INDEX (PRIMARY)
+      WHERE o.destination_id = lanes.destination_id AND o.priority = lanes.priority
+      ORDER BY o.destination_id, o.priority, o.sequence LIMIT 1))) DIV 1000) AS oldest_age_seconds
 FROM (
-  SELECT l.destination_id, MIN(l.destination_type) AS destination_type, MIN(l.destination) AS destination,
-    MIN(l.messages) + COUNT(m.sequence) AS messages,
-    MIN(l.size_bytes) + COALESCE(SUM(m.size_bytes), 0) AS size_bytes,
-    IF(MIN(l.messages) = 0, MIN(m.sent_ms),
-      (SELECT o.sent_ms FROM amq_message o FORCE INDEX (PRIMARY)
-       WHERE o.destination_id = l.destination_id AND o.priority = l.priority
-       ORDER BY o.destination_id, o.priority, o.sequence LIMIT 1)) AS oldest_ms
+  SELECT l.destination_id, l.priority, MIN(l.messages) + COUNT(m.sequence) AS messages,
+    MIN(l.size_bytes) + COALESCE(SUM(m.size_bytes), 0) AS size_bytes
   FROM amq_lanes l
   LEFT JOIN amq_message m FORCE INDEX (PRIMARY)
     ON m.destination_id >= l.destination_id AND m.destination_id <= l.destination_id
     AND m.priority >= l.priority AND m.priority <= l.priority AND m.sequence > l.last_sequence
   GROUP BY l.destination_id, l.priority
 ) lanes
-GROUP BY destination_id, destination_type, destination;
+JOIN amq_destination d ON d.id = lanes.destination_id
+GROUP BY d.id, d.type, d.name;
 
 CREATE OR REPLACE SQL SECURITY INVOKER VIEW amq_subscribers AS
 SELECT d.name AS topic, s.client_id, s.name AS subscription, s.subscribed_to, s.selector, s.no_local,

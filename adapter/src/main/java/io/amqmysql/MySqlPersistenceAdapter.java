@@ -3,6 +3,7 @@ package io.amqmysql;
 import io.amqmysql.jdbc.Database;
 import io.amqmysql.jdbc.Readers;
 import io.amqmysql.model.HaltedException;
+import io.amqmysql.monitor.StoreView;
 import io.amqmysql.owner.FencedWriter;
 import io.amqmysql.owner.Lease;
 import io.amqmysql.owner.Standby;
@@ -122,9 +123,11 @@ public class MySqlPersistenceAdapter
       Database opened = new Settings(url, username, password, dataSource, prefix, lease).database();
       database = opened;
       var tables = new Tables(prefix);
-      FencedWriter writer =
-          new Standby(opened, tables, lease, this::isStopping)
-              .awaitOwnership(ownerName(), session -> {});
+      var standby = new Standby(opened, tables, lease, this::isStopping);
+      if (broker != null && broker.isUseJmx()) {
+        new StoreView(opened, standby, () -> Optional.ofNullable(store)).register(broker);
+      }
+      FencedWriter writer = standby.awaitOwnership(ownerName(), session -> {});
       store =
           OwnedStore.load(
               writer, new Readers(opened, this::isStopping), tables, lease, this::halted);

@@ -102,6 +102,10 @@ public final class Database implements AutoCloseable {
     return writerSessions.get();
   }
 
+  public int openSessions() {
+    return watchdog.size();
+  }
+
   int maxReaders() {
     return maxReaders;
   }

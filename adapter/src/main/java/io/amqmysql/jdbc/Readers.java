@@ -105,10 +105,6 @@ public final class Readers implements AutoCloseable {
     return database.maxReaders() - free.availablePermits();
   }
 
-  public int idle() {
-    return idle.size();
-  }
-
   @Override
   public void close() {
     closed = true;

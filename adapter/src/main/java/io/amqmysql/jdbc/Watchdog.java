@@ -29,6 +29,10 @@ final class Watchdog implements AutoCloseable {
     sessions.add(session);
   }
 
+  int size() {
+    return sessions.size();
+  }
+
   void forget(Session session) {
     sessions.remove(session);
   }

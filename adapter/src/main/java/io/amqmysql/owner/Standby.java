@@ -40,7 +40,7 @@ public final class Standby {
   private final BooleanSupplier stopping;
   private final OutageLog outages;
   private final long token = Tokens.next();
-  private boolean checked;
+  private volatile boolean checked;
   private String announcedOwner = "";
 
   public Standby(Database database, Tables tables, Lease lease, BooleanSupplier stopping) {
@@ -88,6 +88,10 @@ public final class Standby {
       Threads.pause(RETRY_MILLIS);
     }
     throw HaltedException.stopped(null);
+  }
+
+  public boolean isReachable() {
+    return checked && !outages.isDown();
   }
 
   /** The driver reports these as failures to connect, yet no wait will mend them. */

@@ -129,10 +129,7 @@ abstract class DestinationStore extends AbstractMessageStore {
    */
   final @Nullable Submitted send(@Nullable ConnectionContext context, Message message)
       throws IOException {
-    Send.Mode mode =
-        message.isInTransaction()
-            ? Send.Mode.TRANSACTED
-            : message.isResponseRequired() ? Send.Mode.CONFIRMED : Send.Mode.UNCONFIRMED;
+    Send.Mode mode = Send.Mode.of(context, message);
     Content content;
     try {
       content = MessageCodec.encode(message);

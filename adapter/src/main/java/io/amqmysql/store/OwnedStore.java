@@ -133,8 +133,7 @@ public final class OwnedStore implements AutoCloseable {
         commit.waitingTickets(),
         commit.waitingBytes(),
         writer.retries(),
-        readers.active(),
-        readers.idle());
+        readers.active());
   }
 
   /** How the store is doing at one moment. */
@@ -145,8 +144,7 @@ public final class OwnedStore implements AutoCloseable {
       int waitingChanges,
       long waitingBytes,
       long retries,
-      int activeReaders,
-      int idleReaders) {}
+      int activeReaders) {}
 
   /** Writes all that is waiting, and releases the store. */
   @Override

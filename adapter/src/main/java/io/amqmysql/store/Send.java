@@ -24,7 +24,16 @@ final class Send implements Step {
     CONFIRMED,
     TRANSACTED,
     /** Prepared before this start, so the broker does not hold the message. */
-    RECOVERED
+    RECOVERED;
+
+    static Mode of(@Nullable ConnectionContext context, Message message) {
+      if (message.isInTransaction()) {
+        return TRANSACTED;
+      }
+      // A move within the broker removes the original next, so it must hear of a refusal.
+      boolean fromBroker = context == null || context.getConnection() == null;
+      return fromBroker || message.isResponseRequired() ? CONFIRMED : UNCONFIRMED;
+    }
   }
 
   final @Nullable ConnectionContext context;
