@@ -136,6 +136,8 @@ public final class Distribution implements Broker, AutoCloseable {
   public void kill() {
     if (launcher != null) {
       launcher.kill();
+      Wait.until(
+          "the JVM to end", () -> !Ports.isListening(port) && !Ports.isListening(consolePort));
     }
   }
 
