@@ -12,6 +12,7 @@ import io.amqmysql.store.OwnedStore;
 import io.amqmysql.store.Settings;
 import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.tables.Tables;
+import io.amqmysql.transfer.StartGuard;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,6 +56,7 @@ public class MySqlPersistenceAdapter
   private @Nullable DataSource dataSource;
   private TablePrefix prefix = TablePrefix.DEFAULT;
   private Lease lease = Lease.DEFAULT;
+  private boolean ignoreStockTables;
 
   private @Nullable BrokerService broker;
   private String brokerName = "";
@@ -103,6 +105,11 @@ public class MySqlPersistenceAdapter
     this.lease = new Lease(leaseMillis);
   }
 
+  /** Starts although the stock JDBC store's tables hold messages that were not imported. */
+  public void setIgnoreStockTables(boolean ignoreStockTables) {
+    this.ignoreStockTables = ignoreStockTables;
+  }
+
   @Override
   public void setBrokerService(BrokerService broker) {
     this.broker = broker;
@@ -127,7 +134,7 @@ public class MySqlPersistenceAdapter
       if (broker != null && broker.isUseJmx()) {
         new StoreView(opened, standby, () -> Optional.ofNullable(store)).register(broker);
       }
-      FencedWriter writer = standby.awaitOwnership(ownerName(), session -> {});
+      FencedWriter writer = standby.awaitOwnership(ownerName(), startGuard());
       store =
           OwnedStore.load(
               writer, new Readers(opened, this::isStopping), tables, lease, this::halted);
@@ -136,6 +143,11 @@ public class MySqlPersistenceAdapter
         deleteAllMessages();
       }
     }
+  }
+
+  private StartGuard startGuard() {
+    return new StartGuard(
+        prefix, url, broker == null ? null : broker.getSchedulerDirectoryFile(), ignoreStockTables);
   }
 
   private String ownerName() {

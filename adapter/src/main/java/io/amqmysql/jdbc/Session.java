@@ -123,6 +123,11 @@ public final class Session implements AutoCloseable {
     maxPacketBytes = query(Sql.of("SELECT @@max_allowed_packet"), row -> row.getLong(1)).get(0);
   }
 
+  /** The URL as the pool gave it to the driver, so it may hold a password. */
+  public String url() {
+    return connection.getURL();
+  }
+
   public long maxPacketBytes() {
     return maxPacketBytes;
   }

@@ -32,6 +32,12 @@ public final class Standby {
    */
   public interface Precondition {
     void check(Session session) throws SQLException, SetupException;
+
+    /** The store is then taken only if nothing has been committed since before this check. */
+    default void checkBeforeTaking(Session session) throws SQLException, IOException {}
+
+    /** Hears that the owner has just written, and throws to stop waiting for it. */
+    default void ownerIsAlive(String owner) throws IOException {}
   }
 
   private final Database database;
@@ -64,7 +70,7 @@ public final class Standby {
         checkOnce(session, precondition);
         session.expireWhenIdleFor(lease.sessionIdleSeconds());
         var writer =
-            new FencedWriter(database, tables, lease, stopping, session, pollUntilOwned(session));
+            new FencedWriter(database, tables, lease, stopping, session, pollUntilOwned(session, precondition));
         session = null;
         writer.introduce(name);
         LOG.info("This broker owns the store at {}", database);
@@ -119,7 +125,7 @@ public final class Standby {
     }
   }
 
-  private Marker pollUntilOwned(Session session) throws SQLException, IOException {
+  private Marker pollUntilOwned(Session session, Precondition precondition) throws SQLException, IOException {
     Marker seen = null;
     long stillMillis = 0;
     long polledNanos = System.nanoTime();
@@ -134,6 +140,9 @@ public final class Standby {
       if (marker.token() == token) {
         return marker;
       }
+      if (seen != null && !marker.equals(seen) && marker.token() != Marker.RELEASED) {
+        precondition.ownerIsAlive(announcedOwner);
+      }
       long now = System.nanoTime();
       // A poll that hung says nothing of whether the owner could have written meanwhile.
       long watchedMillis =
@@ -144,6 +153,7 @@ public final class Standby {
       if (marker.token() == Marker.RELEASED || stillMillis >= ownersLeaseMillis(session)) {
         // The last owner may have been a newer release.
         tables.schema.requireKnownFormat(session);
+        precondition.checkBeforeTaking(session);
         tables.marker.setTokenIfUnchanged(session, marker, token);
       } else {
         Threads.pause(lease.pollMillis());

@@ -1,0 +1,116 @@
+package io.amqmysql.tables;
+
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.jdbc.Sql;
+import io.amqmysql.jdbc.SqlErrors;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.activemq.store.jdbc.Statements;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the three tables of ActiveMQ's own JDBC store. It never writes to them. */
+public final class StockTables {
+  public static final StockTables DEFAULT = new StockTables("");
+
+  private static final int PAGE_ROWS = 500;
+  private static final int MAX_PAGED_MESSAGE_BYTES = 32 * 1024;
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+  /**
+   * A message.
+   *
+   * @param priority 0, unless the destination is prioritized
+   * @param xid set while its send or its ack is prepared
+   * @param message null where it was too large to come with its page
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+  public record MessageRow(long id, String container, int priority, @Nullable String xid, byte @Nullable [] message) {}
+
+  /** A subscription's position at one priority or, with a priority above 9, just a destination. */
+  public record AckRow(String container, String clientId, String name, @Nullable String selector,
+      @Nullable String subscribedTo, int priority, long lastAckedId, @Nullable String xid) {}
+
+  private final Statements names = new Statements();
+
+  public StockTables(String tablePrefix) {
+    if (!tablePrefix.matches("\\w{0,40}")) {
+      throw new IllegalArgumentException("The stock store's table prefix can hold only letters, digits and underscores.");
+    }
+    names.setTablePrefix(tablePrefix);
+  }
+
+  public String messageTable() {
+    return names.getFullMessageTableName();
+  }
+
+  /** False also where the tables are absent, or hidden from the account. */
+  public boolean holdMessagesOrSubscriptions(Session session) throws SQLException {
+    try {
+      return number(session, "SELECT EXISTS (SELECT 1 FROM `%s`) OR EXISTS (SELECT 1 FROM `%s` WHERE PRIORITY < 10)"
+          .formatted(messageTable(), names.getFullAckTableName())) != 0;
+    } catch (SQLException e) {
+      if (SqlErrors.code(e) == SqlErrors.NO_SUCH_TABLE || SqlErrors.isMissingRight(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Whether a broker holds the lock or a lease. If none does, none can until the session ends. */
+  public boolean isInUseElseLock(Session session) throws SQLException {
+    session.run(Sql.of("START TRANSACTION"));
+    String select = """
+        SELECT BROKER_NAME IS NOT NULL AND TIME > UNIX_TIMESTAMP() * 1000
+        FROM `%s` LOCK IN SHARE MODE""".formatted(names.getFullLockTableName());
+    try {
+      return session.query(Sql.of(select), row -> row.getBoolean(1)).contains(true);
+    } catch (SQLException e) {
+      if (SqlErrors.code(e) == LOCK_WAIT_TIMEOUT) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  public long messageCount(Session session) throws SQLException {
+    return number(session, "SELECT COUNT(*) FROM `%s`".formatted(messageTable()));
+  }
+
+  public long lastMessageId(Session session) throws SQLException {
+    return number(session, "SELECT COALESCE(MAX(ID), 0) FROM `%s`".formatted(messageTable()));
+  }
+
+  public List<AckRow> acks(Session session) throws SQLException {
+    String select = """
+        SELECT %s, %s, %s, %s, %s, PRIORITY, LAST_ACKED_ID, %s FROM `%s`
+        ORDER BY CONTAINER, CLIENT_ID, SUB_NAME, PRIORITY"""
+        .formatted(utf8("CONTAINER"), utf8("CLIENT_ID"), utf8("SUB_NAME"), utf8("SELECTOR"), utf8("SUB_DEST"),
+            utf8("XID"), names.getFullAckTableName());
+    return session.query(Sql.of(select),
+        row -> new AckRow(Columns.text(row, 1), Columns.text(row, 2), Columns.text(row, 3), Columns.textOrNull(row, 4),
+            Columns.textOrNull(row, 5), row.getInt(6), row.getLong(7), Columns.textOrNull(row, 8)));
+  }
+
+  /** The next messages of all destinations, in the order in which they were stored. */
+  public List<MessageRow> messagesAfter(Session session, long id) throws SQLException {
+    String select = "SELECT ID, %s, PRIORITY, %s, IF(LENGTH(MSG) <= ?, MSG, NULL) FROM `%s` WHERE ID > ? ORDER BY ID LIMIT ?"
+        .formatted(utf8("CONTAINER"), utf8("XID"), messageTable());
+    return session.query(Sql.of(select, MAX_PAGED_MESSAGE_BYTES, id, PAGE_ROWS),
+        row -> new MessageRow(row.getLong(1), Columns.text(row, 2), row.getInt(3), Columns.textOrNull(row, 4), row.getBytes(5)));
+  }
+
+  public Optional<byte[]> message(Session session, long id) throws SQLException {
+    String select = "SELECT MSG FROM `%s` WHERE ID = ? AND MSG IS NOT NULL".formatted(messageTable());
+    return session.query(Sql.of(select, id), row -> row.getBytes(1)).stream().findFirst();
+  }
+
+  /** The tables have the database's character set, which is often latin1. */
+  private static String utf8(String column) {
+    return "CAST(CONVERT(" + column + " USING utf8mb4) AS BINARY)";
+  }
+
+  private static long number(Session session, String select) throws SQLException {
+    return session.query(Sql.of(select), row -> row.getLong(1)).get(0);
+  }
+}

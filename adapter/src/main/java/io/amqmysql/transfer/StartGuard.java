@@ -1,0 +1,91 @@
+package io.amqmysql.transfer;
+
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.jdbc.SetupException;
+import io.amqmysql.jdbc.Urls;
+import io.amqmysql.owner.Standby;
+import io.amqmysql.tables.ImportRecord;
+import io.amqmysql.tables.Overview;
+import io.amqmysql.tables.StockTables;
+import io.amqmysql.tables.TablePrefix;
+import java.io.File;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+
+/** Keeps a broker from starting on a store that lacks messages which its user expects in it. */
+public final class StartGuard implements Standby.Precondition {
+  private static final Logger LOG = LoggerFactory.getLogger(StartGuard.class);
+
+  private final TablePrefix prefix;
+  private final ImportRecord imports;
+  private final @Nullable String url;
+  private final @Nullable File schedulerFolder;
+  private final boolean ignoreStockTables;
+
+  /**
+   * Creates the guard of one start.
+   *
+   * @param url null for a store on a dataSource
+   * @param schedulerFolder where the broker kept its scheduled messages while on another store
+   */
+  public StartGuard(TablePrefix prefix, @Nullable String url, @Nullable File schedulerFolder, boolean ignoreStockTables) {
+    this.prefix = prefix;
+    this.imports = new ImportRecord(prefix);
+    this.url = url;
+    this.schedulerFolder = schedulerFolder;
+    this.ignoreStockTables = ignoreStockTables;
+  }
+
+  @Override
+  public void check(Session session) throws SQLException, SetupException {
+    checkBeforeTaking(session);
+    if (ignoreStockTables || !StockTables.DEFAULT.holdMessagesOrSubscriptions(session)) {
+      return;
+    }
+    Long lastImportedId = imports.read(session).lastStockId();
+    if (lastImportedId == null) {
+      throw new SetupException("""
+          The stock JDBC store's tables (ACTIVEMQ_MSGS, ACTIVEMQ_ACKS) still hold messages or \
+          subscriptions, which this broker would not see. Stop every broker that uses them, put the \
+          password in MYSQL_PASSWORD, and import them:
+            %s
+          To start without them, set the adapter's ignoreStockTables property to true."""
+          .formatted(importCommand(session)));
+    }
+    if (StockTables.DEFAULT.lastMessageId(session) > lastImportedId) {
+      LOG.warn("ACTIVEMQ_MSGS has gained messages since it was imported, and this broker does not see them."
+          + " Some broker still uses the stock JDBC store.");
+    }
+  }
+
+  @Override
+  public void checkBeforeTaking(Session session) throws SQLException, SetupException {
+    String run = imports.read(session).unfinished();
+    if (run != null) {
+      throw new SetupException("The store is incomplete, because " + run
+          + " has not finished. Wait for it or, if it was interrupted, run the same import command again.");
+    }
+  }
+
+  /** The URL goes into the environment, since bin/activemq would break it at an ampersand. */
+  private String importCommand(Session session) throws SQLException {
+    boolean scheduled = schedulerFolder != null && KahaFolder.holdsJournal(schedulerFolder.toPath());
+    return "MYSQL_URL=%s MYSQL_USER=%s bin/activemq mysql import --from-jdbc %s%s".formatted(
+        quoted(Urls.withoutPassword(url != null ? url : session.url())),
+        quoted(Overview.username(session)),
+        scheduled ? "--from-scheduler " + argument(requireNonNull(schedulerFolder).getAbsolutePath()) : "--no-scheduler",
+        prefix.equals(TablePrefix.DEFAULT) ? "" : " --table-prefix " + prefix.value());
+  }
+
+  /** An argument of bin/activemq passes through two shells. */
+  private static String argument(String text) {
+    return text.matches("[\\w./-]+") ? text : quoted(quoted(text));
+  }
+
+  private static String quoted(String text) {
+    return "'" + text.replace("'", "'\\''") + "'";
+  }
+}
