@@ -32,6 +32,9 @@ public final class SetupException extends IOException {
     if (SqlErrors.code(error) == SqlErrors.NO_SUCH_TABLE) {
       return "Restore the table from a backup, or apply sql/schema.sql to create it empty.";
     }
+    if (SqlErrors.isUntrusted(error)) {
+      return "Check that the trust store holds the authority of the server's certificate, and that the certificate names the URL's host.";
+    }
     if (SqlErrors.describe(error).contains("Public Key Retrieval")) {
       return "Remove useSSL=false from the URL, or set serverRSAPublicKeyFile.";
     }

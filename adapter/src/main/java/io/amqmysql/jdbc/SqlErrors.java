@@ -1,11 +1,13 @@
 package io.amqmysql.jdbc;
 
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
-import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The one place that decides what an SQL error means. */
 public final class SqlErrors {
@@ -65,6 +67,12 @@ public final class SqlErrors {
     return code(error) == NO_SUCH_DATABASE;
   }
 
+  /** The driver reports a certificate that it does not accept as a failure to connect. */
+  public static boolean isUntrusted(SQLException error) {
+    return Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
+        .anyMatch(GeneralSecurityException.class::isInstance);
+  }
+
   public static int code(SQLException error) {
     return innermost(error).getErrorCode();
   }
@@ -77,7 +85,12 @@ public final class SqlErrors {
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    String detail = root instanceof IOException ? " (" + root.getMessage() + ")" : "";
+    String detail =
+        !(root instanceof SQLException)
+                && root.getMessage() != null
+                && !words.contains(root.getMessage())
+            ? " (" + root.getMessage() + ")"
+            : "";
     return Secrets.hide(words + detail);
   }
 

@@ -11,7 +11,6 @@ import io.amqmysql.tables.ServerSettings;
 import io.amqmysql.tables.StoreTable;
 import io.amqmysql.tables.Tables;
 import java.io.IOException;
-import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -102,11 +101,7 @@ public final class Standby {
 
   /** The driver reports these as failures to connect, yet no wait will mend them. */
   private static void requireNotMisconfigured(SQLException error) throws SetupException {
-    boolean untrusted = false;
-    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-      untrusted |= cause instanceof GeneralSecurityException;
-    }
-    if (untrusted
+    if (SqlErrors.isUntrusted(error)
         || SqlErrors.describe(error)
             .matches("(?s).*(Public Key Retrieval|SSL Connection required|Cannot open file:).*")) {
       throw SetupException.explaining(error);
