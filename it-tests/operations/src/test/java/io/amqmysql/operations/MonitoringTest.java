@@ -1,0 +1,82 @@
+package io.amqmysql.operations;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.amqmysql.support.BrokerConfig;
+import io.amqmysql.support.Database;
+import io.amqmysql.support.Ports;
+import io.amqmysql.support.Project;
+import io.amqmysql.support.Store;
+import io.amqmysql.support.TcpProxy;
+import io.amqmysql.support.Wait;
+import io.prometheus.jmx.JavaAgent;
+import java.net.URI;
+import org.junit.jupiter.api.Test;
+
+/** The JMX bean, read directly and through Prometheus's exporter with the sample rules. */
+class MonitoringTest {
+  private static final String BEAN =
+      "org.apache.activemq:service=PersistenceAdapter,instanceName=MySQL,*";
+
+  @Test
+  void theBeanFollowsWorkOutagesAndOwnership() throws Exception {
+    int metricsPort = Ports.free();
+    try (var database = Database.create();
+        var proxy = TcpProxy.to(database.server().port());
+        var master =
+            BrokerConfig.on(
+                    Store.mysql(database)
+                        .with("url", database.urlVia(proxy.port()))
+                        .with("leaseMillis", 60_000))
+                .jmx()
+                .jvmOption(
+                    "-javaagent:"
+                        + Project.codeOf(JavaAgent.class)
+                        + "=127.0.0.1:"
+                        + metricsPort
+                        + ":"
+                        + Project.file("conf/prometheus-jmx-exporter.yaml"))
+                .start();
+        var standby = BrokerConfig.on(database).jmx().launch();
+        var jmx = master.jmx()) {
+      master.queue("orders").send("a", "b", "c");
+      assertThat(jmx.attribute(BEAN, "Owner")).isEqualTo(true);
+      assertThat((Long) jmx.attribute(BEAN, "Commits")).isGreaterThanOrEqualTo(3);
+      assertThat((Double) jmx.attribute(BEAN, "BatchSize")).isEqualTo(1);
+      assertThat((Double) jmx.attribute(BEAN, "CommitLatencyMillis")).isPositive();
+      assertThat((Integer) jmx.attribute(BEAN, "ConnectionsHeld")).isBetween(2, 5);
+      assertThat(jmx.attribute(BEAN, "StoredBytes"))
+          .isEqualTo(database.number("SELECT SUM(size_bytes) FROM amq_messages"));
+
+      proxy.blackHole();
+      master.withClients(factory -> factory.setUseAsyncSend(true)).queue("orders").send("d");
+      Wait.until("the outage", () -> jmx.attribute(BEAN, "DatabaseReachable").equals(false));
+      assertThat(jmx.attribute(BEAN, "WaitingChanges")).isEqualTo(1);
+      proxy.restore();
+      Wait.until("its end", () -> jmx.attribute(BEAN, "WaitingChanges").equals(0));
+      assertThat(jmx.attribute(BEAN, "DatabaseReachable")).isEqualTo(true);
+      assertThat((Long) jmx.attribute(BEAN, "Retries")).isPositive();
+
+      try (var metrics =
+          URI.create("http://127.0.0.1:" + metricsPort + "/metrics").toURL().openStream()) {
+        assertThat(new String(metrics.readAllBytes(), UTF_8))
+            .contains(
+                "amq_mysql_owner{broker=\"broker\"} 1.0",
+                "amq_mysql_databasereachable{broker=\"broker\"} 1.0",
+                "amq_mysql_rowssetaside_total{broker=\"broker\"} 0.0",
+                "amq_mysql_waitingchanges{",
+                "amq_mysql_commitlatencymillis{",
+                "amq_mysql_retries_total{",
+                "amq_mysql_refusedchanges_total{",
+                "amq_mysql_storedbytes{");
+      }
+
+      standby.awaitLog("is owned by");
+      try (var standbyJmx = standby.jmx()) {
+        assertThat(standbyJmx.attribute(BEAN, "Owner")).isEqualTo(false);
+        assertThat(standbyJmx.attribute(BEAN, "DatabaseReachable")).isEqualTo(true);
+      }
+    }
+  }
+}

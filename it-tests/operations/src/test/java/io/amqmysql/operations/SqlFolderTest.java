@@ -1,0 +1,163 @@
+package io.amqmysql.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.amqmysql.support.Broker;
+import io.amqmysql.support.Database;
+import io.amqmysql.support.EmbeddedBroker;
+import io.amqmysql.support.MySqlServer;
+import io.amqmysql.support.Project;
+import io.amqmysql.support.Wait;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import javax.transaction.xa.XAResource;
+import org.apache.activemq.ActiveMQXAConnectionFactory;
+import org.apache.activemq.command.XATransactionId;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Runs sql/grants.sql, and each query of sql/queries.sql under the read-only account. */
+class SqlFolderTest {
+  /**
+   * By the start of each query's title: text that its answer must hold, and text that it must not.
+   */
+  private static final Map<String, List<String>> ANSWERS =
+      Map.ofEntries(
+          Map.entry("Find order 42", List.of("urgent order", "plain order")),
+          Map.entry("Find a message by", List.of("urgent order", "plain order")),
+          Map.entry("Find text", List.of("urgent order", "plain order")),
+          Map.entry("What is next", List.of("plain order", "poison")),
+          Map.entry(
+              "The deepest", List.of("destination=orders, messages=2", "destination=payments")),
+          Map.entry(
+              "What is in the dead-letter",
+              List.of("came_from=queue://payments, cause=java.lang.Throwable", "order")),
+          Map.entry(
+              "Who holds",
+              List.of(
+                  "client_id=billing, subscription=billing, selector=null, messages_behind=1",
+                  "orders")),
+          Map.entry("What a subscriber", List.of("body=price", "order")),
+          Map.entry("The largest", List.of("group_id=north, messages=1", "null")),
+          Map.entry("What expires", List.of("plain order", "urgent order")),
+          Map.entry("The next scheduled", List.of("destination=reminders", "orders")),
+          Map.entry(
+              "XA transactions",
+              List.of(
+                  "global_id=2A, branch_id=01, action=send, destination=ledger, messages=1",
+                  "ack")),
+          Map.entry("Which broker", List.of("process " + ProcessHandle.current().pid(), "null")),
+          Map.entry("Rows that", List.of("destination=damaged", "orders")));
+
+  @AutoClose private final Database database = Database.create();
+
+  SqlFolderTest() throws SQLException {}
+
+  @Test
+  void theAccountsCanRunTheBrokerAndAnswerEveryQuery() throws Exception {
+    String writer = database.name() + "w";
+    String reader = database.name() + "r";
+    database.executeScript(
+        Files.readString(Project.file("sql/grants.sql"))
+            .replace("'activemq'", "'" + writer + "'")
+            .replace("'activemq_reader'", "'" + reader + "'")
+            .replace("activemq.*", database.name() + ".*"));
+    MySqlServer root = database.server();
+    var asWriter =
+        new Database(
+            new MySqlServer(root.host(), root.port(), root.urlOptions(), writer, "change-me"),
+            database.name());
+    var asReader =
+        new Database(
+            new MySqlServer(root.host(), root.port(), root.urlOptions(), reader, "change-me-too"),
+            database.name());
+    try (var broker =
+        EmbeddedBroker.start(asWriter, service -> service.setSchedulerSupport(true))) {
+      fill(broker);
+
+      Map<String, String> queries = queriesByTitle();
+      assertThat(queries).hasSameSizeAs(ANSWERS);
+      for (var answer : ANSWERS.entrySet()) {
+        String title =
+            queries.keySet().stream()
+                .filter(key -> key.startsWith(answer.getKey()))
+                .findFirst()
+                .orElseThrow();
+        assertThat(asReader.rows(queries.get(title)).toString())
+            .as(title)
+            .contains(answer.getValue().get(0))
+            .doesNotContain(answer.getValue().get(1));
+      }
+      assertThatThrownBy(() -> asReader.execute("DELETE FROM amq_message"))
+          .hasMessageContaining("denied");
+    } finally {
+      database.execute("DROP USER ?@'%', ?@'%'", writer, reader);
+    }
+  }
+
+  private static Map<String, String> queriesByTitle() throws IOException {
+    return Pattern.compile("(?ms)^-- ([^\\n]+)\\n(SELECT .*?);$")
+        .matcher(Files.readString(Project.file("sql/queries.sql")))
+        .results()
+        .collect(Collectors.toMap(match -> match.group(1), match -> match.group(2)));
+  }
+
+  private void fill(EmbeddedBroker broker) throws Exception {
+    broker.queue("orders").send("plain order", 4, 600_000);
+    broker
+        .queue("orders")
+        .send(
+            session -> {
+              var order = session.createTextMessage("urgent order");
+              order.setIntProperty("orderId", 42);
+              order.setJMSCorrelationID("order-42");
+              order.setStringProperty("JMSXGroupID", "north");
+              return order;
+            });
+    broker.topic("prices").subscribe("billing");
+    broker.topic("prices").send("price");
+    broker.queue("reminders").send("later", Map.of("AMQ_SCHEDULED_DELAY", 3_600_000L));
+    deadLetter(broker);
+    prepareSend(broker);
+
+    broker.queue("damaged").send("garbled", "intact");
+    database.execute("UPDATE amq_message SET envelope = 'x' WHERE body = 'garbled'");
+    broker.restart();
+    assertThat(broker.queue("damaged").receive(1)).containsExactly("intact");
+  }
+
+  private void deadLetter(EmbeddedBroker broker) throws Exception {
+    var payments =
+        broker
+            .withClients(factory -> factory.getRedeliveryPolicy().setMaximumRedeliveries(0))
+            .queue("payments");
+    payments.send("poison");
+    try (var receiver = payments.receiver(Session.SESSION_TRANSACTED)) {
+      receiver.next();
+      receiver.rollback();
+      Wait.until("the dead letter", () -> database.bodiesIn("payments").isEmpty());
+    }
+  }
+
+  private static void prepareSend(Broker broker) throws Exception {
+    var xid = new XATransactionId();
+    xid.setGlobalTransactionId(new byte[] {42});
+    xid.setBranchQualifier(new byte[] {1});
+    try (var connection = new ActiveMQXAConnectionFactory(broker.url()).createXAConnection()) {
+      var session = connection.createXASession();
+      session.getXAResource().start(xid, XAResource.TMNOFLAGS);
+      session
+          .createProducer(session.createQueue("ledger"))
+          .send(session.createTextMessage("entry"));
+      session.getXAResource().end(xid, XAResource.TMSUCCESS);
+      session.getXAResource().prepare(xid);
+    }
+  }
+}
