@@ -80,8 +80,7 @@ CREATE TABLE IF NOT EXISTS amq_producer (
   recency BIGINT NOT NULL COMMENT 'Higher for producers that sent more recently',
   producer_id TEXT NOT NULL COMMENT 'The id of the producer',
   last_sequence BIGINT NOT NULL COMMENT 'Its own number for its last stored send',
-  reached MEDIUMTEXT NOT NULL COMMENT 'A JSON array of the destination ids that have that send',
-  partial BOOLEAN NOT NULL COMMENT 'Whether other parts of a composite or virtual destination may lack it',
+  reached MEDIUMTEXT NOT NULL COMMENT 'A JSON array of the destination ids that have that send; 0 stands for the scheduler',
   PRIMARY KEY (slot)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
   COMMENT 'The last send of each recent producer, by which a resend is recognised';

@@ -8,6 +8,7 @@ import java.sql.SQLTimeoutException;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +18,7 @@ public final class Readers implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
   private static final long RETRY_MILLIS = 100;
   private static final int MAX_PATIENCE = 16;
+  private static final long STUCK_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   /** Work that can be repeated on another session. */
   public interface Read<T> {
@@ -30,6 +32,8 @@ public final class Readers implements AutoCloseable {
   private final Semaphore free;
   private final Deque<Held> idle = new ConcurrentLinkedDeque<>();
   private volatile boolean closed;
+  private volatile boolean stuck;
+  private long reportedNanos;
 
   public Readers(Database database, BooleanSupplier stopping) {
     this.database = database;
@@ -51,6 +55,7 @@ public final class Readers implements AutoCloseable {
 
   private <T> T readUntilAnswered(Read<T> read) throws IOException {
     int patience = 1;
+    long startNanos = System.nanoTime();
     while (!closed) {
       Held held = null;
       try {
@@ -58,14 +63,16 @@ public final class Readers implements AutoCloseable {
         held.session().setPatience(patience);
         T result = read.from(held.session());
         idle.push(held);
+        stuck = false;
         held = null;
         return result;
       } catch (SQLException e) {
         if (held != null && !SqlErrors.isTransient(e)) {
           throw new IOException("Reading from MySQL failed: " + SqlErrors.describe(e), e);
         }
-        // The writer reports outages, so that the log tells of each once.
+
         LOG.debug("A read failed, and is repeated: {}", SqlErrors.describe(e));
+        reportIfStuck(startNanos, e);
         discardIdle();
         if (stopping.getAsBoolean()) {
           throw HaltedException.stopped(e);
@@ -81,6 +88,25 @@ public final class Readers implements AutoCloseable {
       Threads.pause(RETRY_MILLIS);
     }
     throw HaltedException.stopped(null);
+  }
+
+  /**
+   * Short outages are the writer's to report. But new connections can fail while its own lives on.
+   */
+  private synchronized void reportIfStuck(long startNanos, SQLException error) {
+    long now = System.nanoTime();
+    if (now - startNanos > STUCK_NANOS && (!stuck || now - reportedNanos > STUCK_NANOS)) {
+      stuck = true;
+      reportedNanos = now;
+      LOG.warn(
+          "Consumers are waiting, because reading from {} keeps failing: {}",
+          database,
+          SqlErrors.describe(error));
+    }
+  }
+
+  public boolean isStuck() {
+    return stuck;
   }
 
   private Held take() throws SQLException, SetupException {

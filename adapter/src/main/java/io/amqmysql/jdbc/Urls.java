@@ -1,7 +1,5 @@
 package io.amqmysql.jdbc;
 
-
-
 /** Keeps passwords out of the JDBC URLs that people see or type. */
 public final class Urls {
   private Urls() {}

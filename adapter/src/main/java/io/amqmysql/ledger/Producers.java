@@ -44,16 +44,14 @@ final class Producers {
       return; // A move or a redelivery of an old message.
     }
     Set<Integer> reached = Set.of(mark.destinationId());
-    boolean partial = mark.fannedOut();
+
     if (known != null && mark.sequence() == known.sequence()) {
       reached = new HashSet<>(known.reached());
       reached.add(mark.destinationId());
-      partial &= known.partial();
     }
     int slot = known != null ? known.slot() : takeSlot(undo);
     leastRecentFirst.remove(id);
-    leastRecentFirst.put(
-        id, new ProducerRow(slot, ++recency, id, mark.sequence(), reached, partial));
+    leastRecentFirst.put(id, new ProducerRow(slot, ++recency, id, mark.sequence(), reached));
     unwritten.add(id);
     undo.add(
         known == null ? () -> leastRecentFirst.remove(id) : () -> leastRecentFirst.put(id, known));

@@ -3,7 +3,8 @@ package io.amqmysql.model;
 /**
  * Where one stored send stands in its producer's sequence.
  *
- * @param fannedOut whether it is one of several copies, made for a composite or virtual destination
+ * @param destinationId where it is stored, or {@link #SCHEDULER}
  */
-public record ProducerMark(
-    String producerId, long sequence, int destinationId, boolean fannedOut) {}
+public record ProducerMark(String producerId, long sequence, int destinationId) {
+  public static final int SCHEDULER = 0;
+}

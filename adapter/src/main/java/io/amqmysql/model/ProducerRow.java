@@ -8,12 +8,6 @@ import java.util.Set;
  * @param slot its row, which passes to a newer producer once the table is full
  * @param recency grows with every update, across all producers
  * @param reached the destinations that have the send
- * @param partial whether other destinations may still lack it
  */
 public record ProducerRow(
-    int slot,
-    long recency,
-    String producerId,
-    long sequence,
-    Set<Integer> reached,
-    boolean partial) {}
+    int slot, long recency, String producerId, long sequence, Set<Integer> reached) {}

@@ -7,6 +7,7 @@ import io.amqmysql.model.JobRequest;
 import io.amqmysql.model.JobRow;
 import io.amqmysql.model.Schedule;
 import io.amqmysql.model.Threads;
+import io.amqmysql.store.Firing;
 import io.amqmysql.store.JobBook;
 import io.amqmysql.store.OwnedStore;
 import io.amqmysql.store.Step;
@@ -24,6 +25,7 @@ final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
   private static final int PAGE_ROWS = 100;
   private static final long RETRY_MILLIS = 5_000;
+  private static final long SHORT_WAIT_MILLIS = 50;
 
   /** Bounds the error when the clock is set while the thread waits. */
   private static final long MAX_WAIT_MILLIS = 1_000;
@@ -31,6 +33,7 @@ final class Dispatcher {
   private final String scheduler;
   private final OwnedStore store;
   private final JobPayloads payloads;
+  private final Redeliveries redeliveries;
   private final Supplier<Optional<Delivery>> deliveries;
 
   /** No job is due before this time. It is also each read's lower bound. Guarded by this. */
@@ -43,10 +46,12 @@ final class Dispatcher {
       String scheduler,
       OwnedStore store,
       JobPayloads payloads,
+      Redeliveries redeliveries,
       Supplier<Optional<Delivery>> deliveries) {
     this.scheduler = scheduler;
     this.store = store;
     this.payloads = payloads;
+    this.redeliveries = redeliveries;
     this.deliveries = deliveries;
   }
 
@@ -121,20 +126,34 @@ final class Dispatcher {
   private boolean fire(JobRow job) throws IOException {
     Delivery delivery = deliveries.get().orElse(null);
     if (delivery == null) {
-      Threads.pause(MAX_WAIT_MILLIS / 20);
+      Threads.pause(SHORT_WAIT_MILLIS);
       return false;
     }
-    Content content = store.jobs().content(job).orElse(null);
-    if (content == null) {
+    if (redeliveries.isHeld(job.jobId())) {
+      postpone(job, SHORT_WAIT_MILLIS);
       return true;
     }
+    Firing firing = store.jobs().beginFiring(job);
+    try {
+      Optional<Content> content = store.jobs().content(job);
+      if (content.isPresent()) {
+        deliver(job, content.get(), firing, delivery);
+      }
+    } finally {
+      store.jobs().endFiring(firing);
+    }
+    return true;
+  }
+
+  private void deliver(JobRow job, Content content, Firing firing, Delivery delivery)
+      throws IOException {
     try {
       byte[] payload = payloads.toBytes(content.payload());
       Schedule schedule = job.schedule();
       if (schedule.isCron() && schedule.repeat() != 0) {
-        store.sequencer().run(List.of(afterFiring(job), repetitions(job, content)));
+        store.sequencer().run(List.of(firing, afterFiring(job), repetitions(job, content)));
       } else {
-        delivery.deliver(job.jobId(), payload, List.of(afterFiring(job)));
+        delivery.deliver(job.jobId(), payload, List.of(firing, afterFiring(job)));
       }
     } catch (UnreadableException e) {
       LOG.error(
@@ -143,9 +162,15 @@ final class Dispatcher {
           e.getMessage());
       store.sequencer().run(List.of(store.jobs().remove(job, e.getMessage())));
     } catch (Exception e) {
-      postpone(job, e);
+      if (!firing.isOver() && isRunning()) {
+        postpone(job, RETRY_MILLIS);
+        LOG.warn(
+            "Scheduled job {} was not delivered, and is tried again in {} ms: {}",
+            job.jobId(),
+            RETRY_MILLIS,
+            e.toString());
+      }
     }
-    return true;
   }
 
   private Step afterFiring(JobRow job) throws IOException {
@@ -176,20 +201,8 @@ final class Dispatcher {
   }
 
   /** Lets the jobs behind it go first, and keeps it for as long as it cannot be delivered. */
-  private void postpone(JobRow job, Exception cause) throws IOException {
-    if (isRunning()) {
-      store
-          .sequencer()
-          .run(
-              List.of(
-                  store
-                      .jobs()
-                      .update(job.postponedUntil(System.currentTimeMillis() + RETRY_MILLIS))));
-      LOG.warn(
-          "Scheduled job {} was not delivered, and is tried again in {} ms: {}",
-          job.jobId(),
-          RETRY_MILLIS,
-          cause.toString());
-    }
+  private void postpone(JobRow job, long millis) throws IOException {
+    Step update = store.jobs().update(job.postponedUntil(System.currentTimeMillis() + millis));
+    store.sequencer().run(List.of(update));
   }
 }

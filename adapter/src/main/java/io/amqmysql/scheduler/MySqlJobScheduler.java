@@ -16,6 +16,7 @@ import org.apache.activemq.broker.scheduler.Job;
 import org.apache.activemq.broker.scheduler.JobListener;
 import org.apache.activemq.broker.scheduler.JobScheduler;
 import org.apache.activemq.broker.scheduler.SchedulerBroker;
+import org.apache.activemq.command.Message;
 import org.apache.activemq.util.ByteSequence;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,7 @@ final class MySqlJobScheduler implements JobScheduler {
     this.store = store;
     this.book = store.jobs();
     this.payloads = payloads;
-    this.dispatcher = new Dispatcher(name, store, payloads, this::delivery);
+    this.dispatcher = new Dispatcher(name, store, payloads, jobStore.redeliveries, this::delivery);
     book.onDue(job -> dispatcher.lookAt(job.dueMillis()));
   }
 
@@ -45,7 +46,7 @@ final class MySqlJobScheduler implements JobScheduler {
     }
     boolean toBroker =
         listeners.stream().anyMatch(SchedulerBroker.class::isInstance) && jobStore.hasFilter();
-    Optional<Delivery> transacted = toBroker ? jobStore.awaitBrokerDelivery() : Optional.empty();
+    Optional<Delivery> transacted = toBroker ? jobStore.brokerDelivery() : Optional.empty();
     if (toBroker && transacted.isEmpty()) {
       return Optional.empty();
     }
@@ -110,10 +111,11 @@ final class MySqlJobScheduler implements JobScheduler {
       throws IOException {
     JobPayloads.Parsed parsed = payloads.parse(payload);
     var schedule = new Schedule(Objects.toString(cronEntry, ""), delay, period, repeat);
+    // A redelivery says nothing of how far the original's producer has got.
+    Message sent = jobStore.redeliveries.holdIfRedelivery(jobId) ? null : parsed.message();
     Step step =
         book.add(
-            new JobRequest(name, jobId, schedule, parsed.destination(), parsed.content()),
-            parsed.message());
+            new JobRequest(name, jobId, schedule, parsed.destination(), parsed.content()), sent);
     if (!jobStore.offerToCollector(step)) {
       store.sequencer().run(List.of(step));
     }

@@ -10,8 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,7 +32,7 @@ public final class MySqlJobStore implements JobSchedulerStore {
   private final IntSupplier openWireVersion;
   private final Map<String, MySqlJobScheduler> schedulers = new ConcurrentHashMap<>();
   private final Map<Thread, List<Step>> collectors = new ConcurrentHashMap<>();
-  private final ReadWriteLock firing = new ReentrantReadWriteLock();
+  final Redeliveries redeliveries = new Redeliveries();
   private volatile boolean hasFilter;
   private volatile @Nullable Delivery brokerDelivery;
 
@@ -63,24 +61,9 @@ public final class MySqlJobStore implements JobSchedulerStore {
     brokerDelivery = delivery;
   }
 
-  /** Waits for calls that {@link #withoutFiring} runs. Empty until the broker has started. */
-  Optional<Delivery> awaitBrokerDelivery() {
-    firing.writeLock().lock();
-    try {
-      return Optional.ofNullable(brokerDelivery);
-    } finally {
-      firing.writeLock().unlock();
-    }
-  }
-
-  /** No job that is scheduled during the call fires before it ends. */
-  void withoutFiring(BrokerCall call) throws Exception {
-    firing.readLock().lock();
-    try {
-      call.run();
-    } finally {
-      firing.readLock().unlock();
-    }
+  /** Empty until the broker has started. */
+  Optional<Delivery> brokerDelivery() {
+    return Optional.ofNullable(brokerDelivery);
   }
 
   /** The jobs that the call schedules on this thread, which are left to the caller to store. */

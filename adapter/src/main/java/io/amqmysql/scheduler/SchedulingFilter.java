@@ -87,14 +87,10 @@ final class SchedulingFilter extends BrokerFilter {
             .regionMatches(true, 0, management, 0, management.length());
   }
 
-  /**
-   * The redelivery plugin schedules a copy and then acks the original. A copy that fired in between
-   * would be dropped as a duplicate.
-   */
   @Override
   public void acknowledge(ConsumerBrokerExchange exchange, MessageAck ack) throws Exception {
     if (ack.isPoisonAck()) {
-      jobStore.withoutFiring(() -> super.acknowledge(exchange, ack));
+      jobStore.redeliveries.during(() -> super.acknowledge(exchange, ack));
     } else {
       super.acknowledge(exchange, ack);
     }

@@ -15,8 +15,10 @@ import io.amqmysql.tables.JobTable;
 import io.amqmysql.tables.Tables;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -36,6 +38,11 @@ public final class JobBook {
   private final AtomicLong lastId = new AtomicLong();
   private final AtomicLong sizeBytes = new AtomicLong();
   private final List<Consumer<JobRow>> dueListeners = new CopyOnWriteArrayList<>();
+
+  /** Jobs whose removal is not yet committed, and those that fire. Guarded by the store's lock. */
+  private final Set<Long> removing = new HashSet<>();
+
+  private final Set<Firing> firings = new HashSet<>();
 
   /** Takes jobs a page at a time. */
   public interface PageHandler {
@@ -75,7 +82,9 @@ public final class JobBook {
   /** A step that stores a job, whose delay counts from its commit. */
   public Step add(JobRequest request, @Nullable Message message) throws IOException {
     sequencer.requireFits(request.content(), "the scheduler");
-    var step = new Addition(request, message == null ? null : Resends.markOf(message, 0));
+    var step =
+        new Addition(
+            request, message == null ? null : Resends.markOf(message, ProducerMark.SCHEDULER));
     step.prepare();
     return step;
   }
@@ -161,11 +170,41 @@ public final class JobBook {
         () -> sizeBytes.updateAndGet(bytes -> Math.max(0, bytes - job.sizeBytes())));
   }
 
+  /** Call before reading the job's content, and follow with {@link #endFiring}. */
+  public Firing beginFiring(JobRow job) {
+    synchronized (sequencer.lock) {
+      var firing = new Firing(job.id(), removing.contains(job.id()));
+      firings.add(firing);
+      return firing;
+    }
+  }
+
+  public void endFiring(Firing firing) {
+    synchronized (sequencer.lock) {
+      firings.remove(firing);
+    }
+  }
+
+  private Step cancelFiring(JobRow job) {
+    return new Step() {
+      @Override
+      public void accept(List<Change> changes) {
+        removing.add(job.id());
+        firings.forEach(firing -> firing.cancelled |= firing.jobKey == job.id());
+      }
+
+      @Override
+      public void finish(boolean committed) {
+        removing.remove(job.id());
+      }
+    };
+  }
+
   /** Each job is a unit of its own, so that no transaction grows large. */
   public void removeAll(List<JobRow> jobs) throws IOException {
     var tickets = new ArrayList<Ticket>();
     for (JobRow job : jobs) {
-      tickets.add(sequencer.submit(List.of(remove(job, null))));
+      tickets.add(sequencer.submit(List.of(cancelFiring(job), remove(job, null))));
     }
     for (Ticket ticket : tickets) {
       Sequencer.await(ticket);

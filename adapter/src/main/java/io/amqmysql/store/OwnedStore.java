@@ -128,7 +128,7 @@ public final class OwnedStore implements AutoCloseable {
   public Health health() {
     return new Health(
         !commit.isHalted(),
-        writer.isReachable(),
+        writer.isReachable() && !readers.isStuck(),
         batches.statistics(),
         commit.waitingTickets(),
         commit.waitingBytes(),

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.command.ConnectionId;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.ProducerId;
@@ -15,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Recognises what a failover client sends again after a reconnect.
  *
- * <p>The broker drops every send at or below the sequence that the store reports. A send to a
- * composite or virtual destination may have reached only some of its targets, so for that the store
- * reports one less, and itself drops the copies that it has.
+ * <p>The broker drops every send at or below the sequence that the store reports. A producer's last
+ * send may have reached only some targets of a composite, virtual or mirrored destination, so the
+ * store reports one less, and itself drops the copies that it has.
  */
 public final class Resends {
   private static final int MAX_EXPECTED = 1024;
@@ -38,10 +39,7 @@ public final class Resends {
     return id == null || id.getProducerId() == null
         ? null
         : new ProducerMark(
-            id.getProducerId().toString(),
-            id.getProducerSequenceId(),
-            destinationId,
-            destinationId != 0 && message.getOriginalDestination() != null);
+            id.getProducerId().toString(), id.getProducerSequenceId(), destinationId);
   }
 
   /** The highest sequence of which all is committed, or -1. */
@@ -51,8 +49,8 @@ public final class Resends {
     if (last == null) {
       return -1;
     }
-    if (!last.partial()) {
-      return last.sequence();
+    if (last.reached().contains(ProducerMark.SCHEDULER)) {
+      return last.sequence(); // All jobs of one send commit together.
     }
     synchronized (sequencer.lock) {
       expected.put(last.producerId(), last);
@@ -63,12 +61,18 @@ public final class Resends {
     return last.sequence() - 1;
   }
 
+  private static boolean isOverConnectionOf(ProducerId producer, ConnectionContext context) {
+    ConnectionId connection = context.getConnectionId();
+    return context.isNetworkConnection()
+        || (connection != null && connection.getValue().equals(producer.getConnectionId()));
+  }
+
   /** Moves and redeliveries reuse a message's id, but never come over its producer's connection. */
   boolean hasReached(@Nullable ConnectionContext context, MessageId id, int destinationId) {
     if (expected.isEmpty()
         || context == null
         || id.getProducerId() == null
-        || !(context.isReconnect() || context.isNetworkConnection())) {
+        || !isOverConnectionOf(id.getProducerId(), context)) {
       return false;
     }
     ProducerRow last = expected.get(id.getProducerId().toString());

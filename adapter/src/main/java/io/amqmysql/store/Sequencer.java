@@ -44,6 +44,9 @@ public final class Sequencer {
       step.prepare();
     }
     synchronized (lock) {
+      for (Step step : steps) {
+        step.check();
+      }
       var changes = new ArrayList<Change>(steps.size());
       steps.forEach(step -> step.accept(changes));
       return commit.submit(

@@ -10,6 +10,9 @@ public interface Step {
   /** Does costly work before the lock is taken. */
   default void prepare() throws IOException {}
 
+  /** Under the store's lock: throws to call off the whole unit, before any of it takes effect. */
+  default void check() throws IOException {}
+
   /** Under the store's lock: takes effect in memory, and adds what is to be written. */
   void accept(List<Change> changes);
 
@@ -18,6 +21,9 @@ public interface Step {
 
   /** On the submitter's thread, with no lock held, once the broker has acted on the outcome. */
   default void follow(boolean committed) {}
+
+  /** In place of all the above, for a step that repeats one of a prepared transaction. */
+  default void discard() {}
 
   /** What is stored for it while an XA transaction is prepared. */
   default PreparedAction toPrepared() {

@@ -4,7 +4,6 @@ import io.amqmysql.model.Change;
 import io.amqmysql.model.PreparedTransaction;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,8 +22,13 @@ public final class Transactions implements TransactionStore {
   private final AtomicLong lastPreparedId = new AtomicLong();
   private final AtomicLong preparedBytes = new AtomicLong();
 
+  /**
+   * Its monitor is held across a commit: a transaction manager may repeat a call on another
+   * connection.
+   */
   private static final class Open {
-    final List<Step> steps = Collections.synchronizedList(new ArrayList<>());
+    final List<Step> steps = new ArrayList<>();
+    boolean ended;
     volatile @Nullable IOException failure;
     volatile @Nullable PreparedTransaction prepared;
     volatile @Nullable RecoveredTransaction recovered;
@@ -36,7 +40,14 @@ public final class Transactions implements TransactionStore {
 
   /** Makes a step part of a transaction. */
   public void enlist(TransactionId id, Step step) {
-    begun(id).steps.add(step);
+    Open transaction = begun(id);
+    synchronized (transaction) {
+      if (transaction.prepared == null) {
+        transaction.steps.add(step);
+      } else {
+        step.discard(); // A failover client replays a transaction that has no outcome yet.
+      }
+    }
   }
 
   /** Makes the transaction's commit fail. */
@@ -64,18 +75,24 @@ public final class Transactions implements TransactionStore {
   @Override
   public void prepare(TransactionId id) throws IOException {
     Open transaction = open.get(id);
-    if (transaction == null) {
-      return;
+    if (transaction != null) {
+      synchronized (transaction) {
+        if (!transaction.ended && transaction.prepared == null) {
+          store((XATransactionId) id, transaction);
+        }
+      }
     }
+  }
+
+  private void store(XATransactionId xid, Open transaction) throws IOException {
     requireWhole(transaction);
-    var xid = (XATransactionId) id;
     var prepared =
         new PreparedTransaction(
             lastPreparedId.incrementAndGet(),
             xid.getFormatId(),
             xid.getGlobalTransactionId(),
             xid.getBranchQualifier(),
-            List.copyOf(transaction.steps).stream().map(Step::toPrepared).toList());
+            transaction.steps.stream().map(Step::toPrepared).toList());
     try {
       sequencer.run(List.of(Step.of(new Change.Prepare(prepared))));
     } catch (IOException e) {
@@ -97,12 +114,17 @@ public final class Transactions implements TransactionStore {
       preCommit.run();
     }
     Open transaction = open.get(id);
-    List<Step> steps = transaction == null ? List.of() : commitSteps(transaction);
+    List<Step> steps = List.of();
     boolean committed = false;
     try {
       if (transaction != null) {
-        sequencer.run(steps);
-        forget(id, transaction);
+        synchronized (transaction) {
+          if (!transaction.ended) {
+            steps = commitSteps(transaction);
+            sequencer.run(steps);
+            forget(id, transaction);
+          }
+        }
       }
       committed = true;
       if (postCommit != null) {
@@ -137,9 +159,17 @@ public final class Transactions implements TransactionStore {
   @Override
   public void rollback(TransactionId id) throws IOException {
     Open transaction = open.get(id);
-    if (transaction == null) {
-      return;
+    if (transaction != null) {
+      synchronized (transaction) {
+        if (!transaction.ended) {
+          undo(transaction);
+          forget(id, transaction);
+        }
+      }
     }
+  }
+
+  private void undo(Open transaction) throws IOException {
     PreparedTransaction prepared = transaction.prepared;
     if (prepared != null) {
       sequencer.run(List.of(Step.of(new Change.Resolve(prepared.id(), prepared.sizeBytes()))));
@@ -150,12 +180,13 @@ public final class Transactions implements TransactionStore {
         recovered.releaseAcks();
       }
     }
-    forget(id, transaction);
   }
 
   private void forget(TransactionId id, Open transaction) {
     PreparedTransaction prepared = transaction.prepared;
-    if (open.remove(id) != null && prepared != null) {
+    transaction.ended = true;
+    open.remove(id);
+    if (prepared != null) {
       preparedBytes.addAndGet(-prepared.sizeBytes());
     }
   }

@@ -22,11 +22,11 @@ public final class ProducerTable {
   ProducerTable(TablePrefix prefix) {
     replace =
         prefix.apply(
-            "REPLACE INTO amq_producer (slot, recency, producer_id, last_sequence, reached, partial) VALUES ");
+            "REPLACE INTO amq_producer (slot, recency, producer_id, last_sequence, reached) VALUES ");
     deleteAll = prefix.apply("DELETE FROM amq_producer");
     select =
         prefix.apply(
-            "SELECT slot, recency, CAST(producer_id AS BINARY), last_sequence, reached, partial FROM amq_producer ORDER BY recency");
+            "SELECT slot, recency, CAST(producer_id AS BINARY), last_sequence, reached FROM amq_producer ORDER BY recency");
   }
 
   List<Sql> write(List<ProducerRow> producers, long maxPacketBytes) {
@@ -36,12 +36,7 @@ public final class ProducerTable {
 
   private static List<@Nullable Object> values(ProducerRow row) {
     return Arrays.asList(
-        row.slot(),
-        row.recency(),
-        row.producerId(),
-        row.sequence(),
-        row.reached().toString(),
-        row.partial() ? 1 : 0);
+        row.slot(), row.recency(), row.producerId(), row.sequence(), row.reached().toString());
   }
 
   Sql deleteAll() {
@@ -59,12 +54,7 @@ public final class ProducerTable {
                   .map(id -> Integer.valueOf(id.group()))
                   .collect(Collectors.toUnmodifiableSet());
           return new ProducerRow(
-              row.getInt(1),
-              row.getLong(2),
-              Columns.text(row, 3),
-              row.getLong(4),
-              reached,
-              row.getBoolean(6));
+              row.getInt(1), row.getLong(2), Columns.text(row, 3), row.getLong(4), reached);
         });
   }
 }
