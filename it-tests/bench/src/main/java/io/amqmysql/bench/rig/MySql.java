@@ -1,5 +1,8 @@
 package io.amqmysql.bench.rig;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.regex.Pattern;
 import io.amqmysql.support.Database;
 import io.amqmysql.support.MySqlProcess;
 import java.io.IOException;
@@ -8,6 +11,8 @@ import java.util.Optional;
 
 /** The database that stores are measured on. */
 public final class MySql implements AutoCloseable {
+  private static final Pattern UNDO_ENTRIES = Pattern.compile("undo log entries (\\d+)");
+
   private final Database database;
   private final Optional<MySqlProcess> process;
 
@@ -41,9 +46,17 @@ public final class MySql implements AutoCloseable {
 
   /** One of the server's global counters. */
   public long status(String name) throws SQLException {
-    return database.number(
-        "SELECT variable_value FROM performance_schema.global_status WHERE variable_name = ?",
-        name);
+    return Long.parseLong(cell("SHOW GLOBAL STATUS LIKE '" + name + "'", "Value"));
+  }
+
+  /** Avoids {@code information_schema.innodb_trx}, which fails while a statement holds raw bytes. */
+  public long rowsInLargestOpenTransaction() throws SQLException {
+    return UNDO_ENTRIES.matcher(cell("SHOW ENGINE INNODB STATUS", "Status")).results()
+        .mapToLong(match -> Long.parseLong(match.group(1))).max().orElse(0);
+  }
+
+  private String cell(String sql, String column) throws SQLException {
+    return requireNonNull(database.rows(sql).get(0).get(column), column);
   }
 
   public void empty() throws SQLException {

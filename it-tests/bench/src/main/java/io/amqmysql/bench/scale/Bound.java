@@ -38,6 +38,9 @@ record Bound(String text, BiPredicate<Double, Double> test) {
   }
 
   String verdict(double small, double large) {
-    return text.isEmpty() ? "" : text + ": " + Markdown.verdict(test.test(small, large));
+    if (text.isEmpty()) {
+      return "";
+    }
+    return text + ": " + (Double.isNaN(large) ? "not measured" : Markdown.verdict(test.test(small, large)));
   }
 }

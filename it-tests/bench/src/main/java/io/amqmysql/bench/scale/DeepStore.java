@@ -40,7 +40,11 @@ final class DeepStore {
   }
 
   void run(int[] sizes) throws Exception {
-    Flow.warmUp(rig, window);
+    // What is measured first would otherwise look slow, and flatter every later ratio.
+    Flow.warmUp(rig, window.multipliedBy(2));
+    if (neighbours.isPresent()) {
+      topicFlow(new ActiveMQTopic("warm-up"));
+    }
     for (int size : sizes) {
       var peer = removal.isPresent() ? removeFromKahaDb(size) : Map.<String, Removal.Cost>of();
       var own = new Removal(rig);

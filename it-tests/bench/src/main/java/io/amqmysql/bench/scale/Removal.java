@@ -15,8 +15,7 @@ final class Removal {
   private static final ActiveMQQueue BYSTANDER = new ActiveMQQueue("bystander");
   private static final Duration BYSTANDER_PAUSE = Duration.ofMillis(10);
 
-  /** MySQL refreshes its list of transactions only after 100 ms without a reader. */
-  private static final Duration TRANSACTION_POLL = Duration.ofMillis(120);
+  private static final Duration TRANSACTION_POLL = Duration.ofMillis(50);
 
   /** Shorter waits are the scheduler's and the garbage collector's doing. */
   private static final double NOISE_MILLIS = 100;
@@ -96,7 +95,7 @@ final class Removal {
       open.call();
       Meter.Span timed = () -> cost.millis = Stopwatch.millis(() -> removeRows(rows, removal));
       Meter.Span polled =
-          () -> cost.transactionRows = Peak.of(this::largestTransaction, TRANSACTION_POLL, timed);
+          () -> cost.transactionRows = Peak.of(rig.database()::rowsInLargestOpenTransaction, TRANSACTION_POLL, timed);
       Meter.Span besideSends = () -> cost.sendWaitMillis = Peak.of(send, BYSTANDER_PAUSE, polled);
       cost.consumerWaitMillis = Peak.of(open, BYSTANDER_PAUSE, besideSends);
     }
@@ -111,11 +110,5 @@ final class Removal {
     if (rig.store().isOurs()) {
       Settle.at(rows, "rows deleted", () -> Math.min(rows, deleted.call() - before));
     }
-  }
-
-  private long largestTransaction() throws Exception {
-    return rig.database()
-        .sql()
-        .number("SELECT COALESCE(MAX(trx_rows_modified), 0) FROM information_schema.innodb_trx");
   }
 }
