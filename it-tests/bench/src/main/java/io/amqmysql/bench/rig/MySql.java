@@ -2,12 +2,12 @@ package io.amqmysql.bench.rig;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.regex.Pattern;
 import io.amqmysql.support.Database;
 import io.amqmysql.support.MySqlProcess;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The database that stores are measured on. */
 public final class MySql implements AutoCloseable {
@@ -49,10 +49,16 @@ public final class MySql implements AutoCloseable {
     return Long.parseLong(cell("SHOW GLOBAL STATUS LIKE '" + name + "'", "Value"));
   }
 
-  /** Avoids {@code information_schema.innodb_trx}, which fails while a statement holds raw bytes. */
+  /**
+   * Avoids {@code information_schema.innodb_trx}, which fails while a statement holds raw bytes.
+   */
   public long rowsInLargestOpenTransaction() throws SQLException {
-    return UNDO_ENTRIES.matcher(cell("SHOW ENGINE INNODB STATUS", "Status")).results()
-        .mapToLong(match -> Long.parseLong(match.group(1))).max().orElse(0);
+    return UNDO_ENTRIES
+        .matcher(cell("SHOW ENGINE INNODB STATUS", "Status"))
+        .results()
+        .mapToLong(match -> Long.parseLong(match.group(1)))
+        .max()
+        .orElse(0);
   }
 
   private String cell(String sql, String column) throws SQLException {

@@ -41,6 +41,8 @@ record Bound(String text, BiPredicate<Double, Double> test) {
     if (text.isEmpty()) {
       return "";
     }
-    return text + ": " + (Double.isNaN(large) ? "not measured" : Markdown.verdict(test.test(small, large)));
+    return text
+        + ": "
+        + (Double.isNaN(large) ? "not measured" : Markdown.verdict(test.test(small, large)));
   }
 }

@@ -95,7 +95,9 @@ final class Removal {
       open.call();
       Meter.Span timed = () -> cost.millis = Stopwatch.millis(() -> removeRows(rows, removal));
       Meter.Span polled =
-          () -> cost.transactionRows = Peak.of(rig.database()::rowsInLargestOpenTransaction, TRANSACTION_POLL, timed);
+          () ->
+              cost.transactionRows =
+                  Peak.of(rig.database()::rowsInLargestOpenTransaction, TRANSACTION_POLL, timed);
       Meter.Span besideSends = () -> cost.sendWaitMillis = Peak.of(send, BYSTANDER_PAUSE, polled);
       cost.consumerWaitMillis = Peak.of(open, BYSTANDER_PAUSE, besideSends);
     }
