@@ -21,6 +21,7 @@ import org.apache.activemq.transaction.Synchronization;
 final class SchedulingFilter extends BrokerFilter {
   private final MySqlJobStore jobStore;
   private final OwnedStore store;
+  private final TransactionBroker keeper;
   private final TransactedDelivery delivery;
 
   SchedulingFilter(BrokerService service, Broker next, MySqlJobStore jobStore, OwnedStore store)
@@ -28,7 +29,9 @@ final class SchedulingFilter extends BrokerFilter {
     super(next);
     this.jobStore = jobStore;
     this.store = store;
-    this.delivery = new TransactedDelivery(service, next, store.transactions());
+    this.keeper = (TransactionBroker) next.getAdaptor(TransactionBroker.class);
+    // Past the filters for clients' sends, one of which would overwrite the message's user id.
+    this.delivery = new TransactedDelivery(service, keeper, store.transactions());
   }
 
   @Override
@@ -55,7 +58,6 @@ final class SchedulingFilter extends BrokerFilter {
       store.sequencer().run(jobStore.collect(() -> super.send(exchange, message)));
       return;
     }
-    var keeper = (TransactionBroker) getAdaptor(TransactionBroker.class);
     // An XA transaction without synchronizations counts as empty, and never reaches the store.
     keeper
         .getTransaction(exchange.getConnectionContext(), id, false)

@@ -49,6 +49,8 @@ final class TransactedDelivery extends BrokerFilter implements Delivery {
     context.setBroker(next);
     context.setSecurityContext(SecurityContext.BROKER_SECURITY_CONTEXT);
     context.setConnectionId(connectionId);
+    // One destination that is short of memory must not hold up the jobs of all the others.
+    context.setProducerFlowControl(false);
     context.setTransactions(new ConcurrentHashMap<>());
   }
 
@@ -71,8 +73,6 @@ final class TransactedDelivery extends BrokerFilter implements Delivery {
     try {
       if (!isForVanishedTemporary(message)) {
         message.setTransactionId(id);
-        // Flow control would otherwise finish the send on another thread, after the commit.
-        message.setResponseRequired(false);
         next.send(exchange(), message);
       }
       consequences.forEach(step -> transactions.enlist(id, step));
@@ -98,7 +98,7 @@ final class TransactedDelivery extends BrokerFilter implements Delivery {
     return exchange;
   }
 
-  /** Ends a send that waits for flow control. */
+  /** Ends a send that waits for room in a full store. */
   void abort() {
     context.getStopping().set(true);
   }
