@@ -3,10 +3,14 @@ package io.amqmysql.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.amqmysql.model.DestinationName;
+import io.amqmysql.model.PreparedTransaction;
+import io.amqmysql.model.SubscriptionRow;
 import java.io.IOException;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.SubscriptionInfo;
+import org.apache.activemq.command.XATransactionId;
 import org.jspecify.annotations.Nullable;
 
 /** Destinations and other names, between ActiveMQ's form and the stored one. */
@@ -19,6 +23,24 @@ public final class Names {
 
   public static ActiveMQDestination toDestination(DestinationName name) {
     return name.topic() ? new ActiveMQTopic(name.name()) : new ActiveMQQueue(name.name());
+  }
+
+  public static SubscriptionInfo toInfo(SubscriptionRow row, ActiveMQDestination topic) {
+    var info = new SubscriptionInfo(row.clientId(), row.name());
+    info.setDestination(topic);
+    info.setSubscribedDestination(
+        row.subscribedTo() == null ? null : new ActiveMQTopic(row.subscribedTo()));
+    info.setSelector(row.selector());
+    info.setNoLocal(row.noLocal());
+    return info;
+  }
+
+  public static XATransactionId toXid(PreparedTransaction stored) {
+    var xid = new XATransactionId();
+    xid.setFormatId(stored.formatId());
+    xid.setGlobalTransactionId(stored.globalId());
+    xid.setBranchQualifier(stored.branchId());
+    return xid;
   }
 
   /** A name with half a surrogate pair would come back from UTF-8 as another name. */

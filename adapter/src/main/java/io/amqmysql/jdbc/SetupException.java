@@ -17,7 +17,7 @@ public final class SetupException extends IOException {
         "The MySQL store cannot start: " + SqlErrors.describe(error) + ". " + remedy(error));
   }
 
-  private static String remedy(SQLException error) {
+  public static String remedy(SQLException error) {
     if (SqlErrors.isBadLogin(error)) {
       return "Check the username and password, and that the account may connect from this host.";
     }

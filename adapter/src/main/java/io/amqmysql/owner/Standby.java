@@ -69,7 +69,8 @@ public final class Standby {
         checkOnce(session, precondition);
         session.expireWhenIdleFor(lease.sessionIdleSeconds());
         var writer =
-            new FencedWriter(database, tables, lease, stopping, session, pollUntilOwned(session, precondition));
+            new FencedWriter(
+                database, tables, lease, stopping, session, pollUntilOwned(session, precondition));
         session = null;
         writer.introduce(name);
         LOG.info("This broker owns the store at {}", database);
@@ -120,7 +121,8 @@ public final class Standby {
     }
   }
 
-  private Marker pollUntilOwned(Session session, Precondition precondition) throws SQLException, IOException {
+  private Marker pollUntilOwned(Session session, Precondition precondition)
+      throws SQLException, IOException {
     Marker seen = null;
     long stillMillis = 0;
     long polledNanos = System.nanoTime();

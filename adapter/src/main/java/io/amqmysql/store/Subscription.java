@@ -1,10 +1,10 @@
 package io.amqmysql.store;
 
+import io.amqmysql.codec.Names;
 import io.amqmysql.model.Backlog;
 import io.amqmysql.model.SubscriptionRow;
 import java.io.IOException;
 import org.apache.activemq.command.ActiveMQDestination;
-import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.SubscriptionInfo;
 import org.apache.activemq.filter.BooleanExpression;
@@ -58,12 +58,6 @@ final class Subscription {
   }
 
   SubscriptionInfo toInfo(ActiveMQDestination topic) {
-    var info = new SubscriptionInfo(row.clientId(), row.name());
-    info.setDestination(topic);
-    info.setSubscribedDestination(
-        row.subscribedTo() == null ? null : new ActiveMQTopic(row.subscribedTo()));
-    info.setSelector(row.selector());
-    info.setNoLocal(row.noLocal());
-    return info;
+    return Names.toInfo(row, topic);
   }
 }

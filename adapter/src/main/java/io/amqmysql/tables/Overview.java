@@ -13,9 +13,11 @@ public final class Overview {
   /** The name is null while nobody owns the store. */
   public record Owner(@Nullable String name, @Nullable String sinceUtc, long leaseMillis) {}
 
-  public record DestinationBacklog(DestinationName destination, Totals totals, @Nullable Long oldestAgeSeconds) {}
+  public record DestinationBacklog(
+      DestinationName destination, Totals totals, @Nullable Long oldestAgeSeconds) {}
 
-  public record Subscriber(String topic, String clientId, String name, @Nullable String selector, Totals behind) {}
+  public record Subscriber(
+      String topic, String clientId, String name, @Nullable String selector, Totals behind) {}
 
   public record Counts(long scheduled, long preparedTransactions, long setAside) {}
 
@@ -31,9 +33,10 @@ public final class Overview {
 
   /** From here on, the session sees the store as it is at this moment, and takes no lock. */
   public static void beginSnapshot(Session session) throws SQLException {
-    session.run(List.of(
-        Sql.of("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
-        Sql.of("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")));
+    session.run(
+        List.of(
+            Sql.of("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ"),
+            Sql.of("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")));
   }
 
   public static String serverVersion(Session session) throws SQLException {
@@ -46,51 +49,87 @@ public final class Overview {
   }
 
   public Owner owner(Session session) throws SQLException {
-    return session.query(
-        sql("SELECT CAST(owner AS BINARY), DATE_FORMAT(owned_since, '%Y-%m-%dT%H:%i:%sZ'), lease_ms FROM amq_owner"),
-        row -> new Owner(Columns.textOrNull(row, 1), row.getString(2), row.getLong(3))).get(0);
+    return session
+        .query(
+            sql(
+                "SELECT CAST(owner AS BINARY), DATE_FORMAT(owned_since, '%Y-%m-%dT%H:%i:%sZ'), lease_ms FROM amq_owner"),
+            row -> new Owner(Columns.textOrNull(row, 1), row.getString(2), row.getLong(3)))
+        .get(0);
   }
 
   public List<DestinationBacklog> backlog(Session session) throws SQLException {
-    return session.query(sql("""
+    return session.query(
+        sql(
+            """
         SELECT destination_type, CAST(destination AS BINARY), messages, bytes, oldest_age_seconds
         FROM amq_backlog ORDER BY 1, 2"""),
-        row -> new DestinationBacklog(DestinationName.of(Columns.text(row, 1), Columns.text(row, 2)),
-            new Totals(row.getLong(3), row.getLong(4)), row.getObject(5, Long.class)));
+        row ->
+            new DestinationBacklog(
+                DestinationName.of(Columns.text(row, 1), Columns.text(row, 2)),
+                new Totals(row.getLong(3), row.getLong(4)),
+                row.getObject(5, Long.class)));
   }
 
   public List<Subscriber> subscribers(Session session) throws SQLException {
-    return session.query(sql("""
+    return session.query(
+        sql(
+            """
         SELECT CAST(topic AS BINARY), CAST(client_id AS BINARY), CAST(subscription AS BINARY),
           CAST(selector AS BINARY), messages_behind, bytes_behind
         FROM amq_subscribers ORDER BY 1, 2, 3"""),
-        row -> new Subscriber(Columns.text(row, 1), Columns.text(row, 2), Columns.text(row, 3), Columns.textOrNull(row, 4),
-            new Totals(row.getLong(5), row.getLong(6))));
+        row ->
+            new Subscriber(
+                Columns.text(row, 1),
+                Columns.text(row, 2),
+                Columns.text(row, 3),
+                Columns.textOrNull(row, 4),
+                new Totals(row.getLong(5), row.getLong(6))));
   }
 
   public Counts counts(Session session) throws SQLException {
-    return session.query(sql("""
+    return session
+        .query(
+            sql(
+                """
         SELECT (SELECT COUNT(*) FROM amq_job), (SELECT COUNT(DISTINCT transaction_id) FROM amq_prepared),
           (SELECT COUNT(*) FROM amq_set_aside)"""),
-        row -> new Counts(row.getLong(1), row.getLong(2), row.getLong(3))).get(0);
+            row -> new Counts(row.getLong(1), row.getLong(2), row.getLong(3)))
+        .get(0);
   }
 
   /** Whether there is no message, subscription, job or prepared transaction. */
   public boolean isEmpty(Session session) throws SQLException {
-    return session.query(sql("""
+    return session
+        .query(
+            sql(
+                """
         SELECT NOT (
           EXISTS (SELECT 1 FROM amq_destination d JOIN amq_message m ON m.destination_id = d.id WHERE NOT d.removed)
           OR EXISTS (SELECT 1 FROM amq_destination d JOIN amq_subscription s ON s.destination_id = d.id
             WHERE NOT d.removed AND NOT s.removed)
           OR EXISTS (SELECT 1 FROM amq_job) OR EXISTS (SELECT 1 FROM amq_prepared))"""),
-        row -> row.getBoolean(1)).get(0);
+            row -> row.getBoolean(1))
+        .get(0);
+  }
+
+  /** Counts the rows themselves, and not the checkpoints. */
+  public long messageRows(Session session) throws SQLException {
+    return session
+        .query(
+            sql(
+                "SELECT COUNT(*) FROM amq_destination d JOIN amq_message m ON m.destination_id = d.id WHERE NOT d.removed"),
+            row -> row.getLong(1))
+        .get(0);
   }
 
   /** The destination ids that message rows name, and that no destination has. */
   public List<Integer> unknownDestinationIds(Session session) throws SQLException {
-    return session.query(sql("""
+    return session.query(
+        sql(
+            """
         SELECT m.destination_id FROM (SELECT DISTINCT destination_id FROM amq_message WHERE destination_id > 0) m
-        LEFT JOIN amq_destination d ON d.id = m.destination_id WHERE d.id IS NULL"""), row -> row.getInt(1));
+        LEFT JOIN amq_destination d ON d.id = m.destination_id WHERE d.id IS NULL"""),
+        row -> row.getInt(1));
   }
 
   private Sql sql(String text) {

@@ -25,17 +25,26 @@ public final class StockTables {
    * @param message null where it was too large to come with its page
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-  public record MessageRow(long id, String container, int priority, @Nullable String xid, byte @Nullable [] message) {}
+  public record MessageRow(
+      long id, String container, int priority, @Nullable String xid, byte @Nullable [] message) {}
 
   /** A subscription's position at one priority or, with a priority above 9, just a destination. */
-  public record AckRow(String container, String clientId, String name, @Nullable String selector,
-      @Nullable String subscribedTo, int priority, long lastAckedId, @Nullable String xid) {}
+  public record AckRow(
+      String container,
+      String clientId,
+      String name,
+      @Nullable String selector,
+      @Nullable String subscribedTo,
+      int priority,
+      long lastAckedId,
+      @Nullable String xid) {}
 
   private final Statements names = new Statements();
 
   public StockTables(String tablePrefix) {
     if (!tablePrefix.matches("\\w{0,40}")) {
-      throw new IllegalArgumentException("The stock store's table prefix can hold only letters, digits and underscores.");
+      throw new IllegalArgumentException(
+          "The stock store's table prefix can hold only letters, digits and underscores.");
     }
     names.setTablePrefix(tablePrefix);
   }
@@ -47,8 +56,11 @@ public final class StockTables {
   /** False also where the tables are absent, or hidden from the account. */
   public boolean holdMessagesOrSubscriptions(Session session) throws SQLException {
     try {
-      return number(session, "SELECT EXISTS (SELECT 1 FROM `%s`) OR EXISTS (SELECT 1 FROM `%s` WHERE PRIORITY < 10)"
-          .formatted(messageTable(), names.getFullAckTableName())) != 0;
+      return number(
+              session,
+              "SELECT EXISTS (SELECT 1 FROM `%s`) OR EXISTS (SELECT 1 FROM `%s` WHERE PRIORITY < 10)"
+                  .formatted(messageTable(), names.getFullAckTableName()))
+          != 0;
     } catch (SQLException e) {
       if (SqlErrors.code(e) == SqlErrors.NO_SUCH_TABLE || SqlErrors.isMissingRight(e)) {
         return false;
@@ -60,9 +72,11 @@ public final class StockTables {
   /** Whether a broker holds the lock or a lease. If none does, none can until the session ends. */
   public boolean isInUseElseLock(Session session) throws SQLException {
     session.run(Sql.of("START TRANSACTION"));
-    String select = """
+    String select =
+        """
         SELECT BROKER_NAME IS NOT NULL AND TIME > UNIX_TIMESTAMP() * 1000
-        FROM `%s` LOCK IN SHARE MODE""".formatted(names.getFullLockTableName());
+        FROM `%s` LOCK IN SHARE MODE"""
+            .formatted(names.getFullLockTableName());
     try {
       return session.query(Sql.of(select), row -> row.getBoolean(1)).contains(true);
     } catch (SQLException e) {
@@ -77,31 +91,63 @@ public final class StockTables {
     return number(session, "SELECT COUNT(*) FROM `%s`".formatted(messageTable()));
   }
 
+  public long preparedSendCount(Session session) throws SQLException {
+    return number(
+        session,
+        "SELECT COUNT(*) FROM `%s` WHERE XID IS NOT NULL AND LEFT(FROM_BASE64(XID), 1) = '+'"
+            .formatted(messageTable()));
+  }
+
   public long lastMessageId(Session session) throws SQLException {
     return number(session, "SELECT COALESCE(MAX(ID), 0) FROM `%s`".formatted(messageTable()));
   }
 
   public List<AckRow> acks(Session session) throws SQLException {
-    String select = """
+    String select =
+        """
         SELECT %s, %s, %s, %s, %s, PRIORITY, LAST_ACKED_ID, %s FROM `%s`
         ORDER BY CONTAINER, CLIENT_ID, SUB_NAME, PRIORITY"""
-        .formatted(utf8("CONTAINER"), utf8("CLIENT_ID"), utf8("SUB_NAME"), utf8("SELECTOR"), utf8("SUB_DEST"),
-            utf8("XID"), names.getFullAckTableName());
-    return session.query(Sql.of(select),
-        row -> new AckRow(Columns.text(row, 1), Columns.text(row, 2), Columns.text(row, 3), Columns.textOrNull(row, 4),
-            Columns.textOrNull(row, 5), row.getInt(6), row.getLong(7), Columns.textOrNull(row, 8)));
+            .formatted(
+                utf8("CONTAINER"),
+                utf8("CLIENT_ID"),
+                utf8("SUB_NAME"),
+                utf8("SELECTOR"),
+                utf8("SUB_DEST"),
+                utf8("XID"),
+                names.getFullAckTableName());
+    return session.query(
+        Sql.of(select),
+        row ->
+            new AckRow(
+                Columns.text(row, 1),
+                Columns.text(row, 2),
+                Columns.text(row, 3),
+                Columns.textOrNull(row, 4),
+                Columns.textOrNull(row, 5),
+                row.getInt(6),
+                row.getLong(7),
+                Columns.textOrNull(row, 8)));
   }
 
   /** The next messages of all destinations, in the order in which they were stored. */
   public List<MessageRow> messagesAfter(Session session, long id) throws SQLException {
-    String select = "SELECT ID, %s, PRIORITY, %s, IF(LENGTH(MSG) <= ?, MSG, NULL) FROM `%s` WHERE ID > ? ORDER BY ID LIMIT ?"
-        .formatted(utf8("CONTAINER"), utf8("XID"), messageTable());
-    return session.query(Sql.of(select, MAX_PAGED_MESSAGE_BYTES, id, PAGE_ROWS),
-        row -> new MessageRow(row.getLong(1), Columns.text(row, 2), row.getInt(3), Columns.textOrNull(row, 4), row.getBytes(5)));
+    String select =
+        "SELECT ID, %s, PRIORITY, %s, IF(LENGTH(MSG) <= ?, MSG, NULL) FROM `%s` WHERE ID > ? ORDER BY ID LIMIT ?"
+            .formatted(utf8("CONTAINER"), utf8("XID"), messageTable());
+    return session.query(
+        Sql.of(select, MAX_PAGED_MESSAGE_BYTES, id, PAGE_ROWS),
+        row ->
+            new MessageRow(
+                row.getLong(1),
+                Columns.text(row, 2),
+                row.getInt(3),
+                Columns.textOrNull(row, 4),
+                row.getBytes(5)));
   }
 
   public Optional<byte[]> message(Session session, long id) throws SQLException {
-    String select = "SELECT MSG FROM `%s` WHERE ID = ? AND MSG IS NOT NULL".formatted(messageTable());
+    String select =
+        "SELECT MSG FROM `%s` WHERE ID = ? AND MSG IS NOT NULL".formatted(messageTable());
     return session.query(Sql.of(select, id), row -> row.getBytes(1)).stream().findFirst();
   }
 

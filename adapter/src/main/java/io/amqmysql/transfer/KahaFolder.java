@@ -23,11 +23,24 @@ final class KahaFolder implements Closeable {
   private final List<String> listing;
   private final Path copy;
 
-  /** Also keeps a broker from starting on the original, until this is closed. */
-  KahaFolder(Path original, Path scratch) throws IOException {
-    if (!holdsJournal(original)) {
-      throw new IOException(original + " is not a KahaDB folder: it has no db-N.log file. Name the folder that holds"
-          + " them, such as data/kahadb for messages or data/localhost/scheduler for scheduled ones.");
+  /** Opens a store on a folder. */
+  interface Opener<T> {
+    T open(Path folder) throws Exception;
+  }
+
+  /**
+   * Also keeps a broker from starting on the original, until this is closed.
+   *
+   * @param index the index file of the kind of store that is expected
+   */
+  KahaFolder(Path original, String index, Path scratch) throws IOException {
+    if (!holdsJournal(original) || holdsOtherIndex(original, index)) {
+      throw new IOException(
+          original
+              + " is not the folder that is needed, which holds db-N.log files and "
+              + index
+              + ". That is"
+              + " usually data/kahadb for messages or data/localhost/scheduler for scheduled ones.");
     }
     this.original = original;
     this.lock = lock(original);
@@ -40,6 +53,12 @@ final class KahaFolder implements Closeable {
     return journals != null && journals.length > 0;
   }
 
+  /** A folder without any index will do, since KahaDB rebuilds it from the journal. */
+  private static boolean holdsOtherIndex(Path folder, String index) throws IOException {
+    return !Files.exists(folder.resolve(index))
+        && dataFiles(folder).stream().anyMatch(file -> file.toString().endsWith(".data"));
+  }
+
   private static @Nullable FileChannel lock(Path folder) throws IOException {
     if (!Files.exists(folder.resolve(LOCK))) {
       return null;
@@ -47,26 +66,38 @@ final class KahaFolder implements Closeable {
     var channel = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.READ);
     if (channel.tryLock(0, Long.MAX_VALUE, true) == null) {
       channel.close();
-      throw new RefusedException("A broker is using " + folder + ". Stop it, and any standby, first.");
+      throw new RefusedException(
+          "A broker is using " + folder + ". Stop it, and any standby, first.");
     }
     return channel;
   }
 
-  Path makeCopy(Consumer<String> progress) throws IOException {
+  /** Closes this folder if its copy cannot be opened. */
+  <T> T openCopy(Consumer<String> progress, Opener<T> opener) throws Exception {
     progress.accept("Copying " + original + " to " + copy);
+    try {
+      copyFiles();
+      return opener.open(copy);
+    } catch (Exception e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void copyFiles() throws IOException {
     for (Path file : dataFiles(original)) {
       // Written rather than copied, so that a read-only original gives a writable copy.
       try (OutputStream out = Files.newOutputStream(copy.resolve(file.getFileName()))) {
         Files.copy(file, out);
       }
     }
-    return copy;
   }
 
   /** Catches a broker that runs with another kind of lock, or none. */
   void requireUnchanged() throws IOException {
     if (!listing().equals(listing)) {
-      throw new IOException(original + " changed during the import. Stop the broker that uses it, and import again.");
+      throw new IOException(
+          original + " changed during the import. Stop the broker that uses it, and import again.");
     }
   }
 
@@ -81,7 +112,10 @@ final class KahaFolder implements Closeable {
   /** Leaves out the lock file: closing it anywhere in this process would give up the lock. */
   static List<Path> dataFiles(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
-      return files.filter(file -> Files.isRegularFile(file) && !file.endsWith(LOCK)).sorted().toList();
+      return files
+          .filter(file -> Files.isRegularFile(file) && !file.endsWith(LOCK))
+          .sorted()
+          .toList();
     }
   }
 

@@ -1,5 +1,7 @@
 package io.amqmysql.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.SetupException;
 import io.amqmysql.jdbc.Urls;
@@ -13,7 +15,6 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
 
 /** Keeps a broker from starting on a store that lacks messages which its user expects in it. */
 public final class StartGuard implements Standby.Precondition {
@@ -31,7 +32,11 @@ public final class StartGuard implements Standby.Precondition {
    * @param url null for a store on a dataSource
    * @param schedulerFolder where the broker kept its scheduled messages while on another store
    */
-  public StartGuard(TablePrefix prefix, @Nullable String url, @Nullable File schedulerFolder, boolean ignoreStockTables) {
+  public StartGuard(
+      TablePrefix prefix,
+      @Nullable String url,
+      @Nullable File schedulerFolder,
+      boolean ignoreStockTables) {
     this.prefix = prefix;
     this.imports = new ImportRecord(prefix);
     this.url = url;
@@ -47,17 +52,19 @@ public final class StartGuard implements Standby.Precondition {
     }
     Long lastImportedId = imports.read(session).lastStockId();
     if (lastImportedId == null) {
-      throw new SetupException("""
+      throw new SetupException(
+          """
           The stock JDBC store's tables (ACTIVEMQ_MSGS, ACTIVEMQ_ACKS) still hold messages or \
           subscriptions, which this broker would not see. Stop every broker that uses them, put the \
           password in MYSQL_PASSWORD, and import them:
             %s
           To start without them, set the adapter's ignoreStockTables property to true."""
-          .formatted(importCommand(session)));
+              .formatted(importCommand(session)));
     }
     if (StockTables.DEFAULT.lastMessageId(session) > lastImportedId) {
-      LOG.warn("ACTIVEMQ_MSGS has gained messages since it was imported, and this broker does not see them."
-          + " Some broker still uses the stock JDBC store.");
+      LOG.warn(
+          "ACTIVEMQ_MSGS has gained messages since it was imported, and this broker does not see them."
+              + " Some broker still uses the stock JDBC store.");
     }
   }
 
@@ -65,19 +72,25 @@ public final class StartGuard implements Standby.Precondition {
   public void checkBeforeTaking(Session session) throws SQLException, SetupException {
     String run = imports.read(session).unfinished();
     if (run != null) {
-      throw new SetupException("The store is incomplete, because " + run
-          + " has not finished. Wait for it or, if it was interrupted, run the same import command again.");
+      throw new SetupException(
+          "The store is incomplete, because "
+              + run
+              + " has not finished. Wait for it or, if it was interrupted, run the same import command again.");
     }
   }
 
   /** The URL goes into the environment, since bin/activemq would break it at an ampersand. */
   private String importCommand(Session session) throws SQLException {
-    boolean scheduled = schedulerFolder != null && KahaFolder.holdsJournal(schedulerFolder.toPath());
-    return "MYSQL_URL=%s MYSQL_USER=%s bin/activemq mysql import --from-jdbc %s%s".formatted(
-        quoted(Urls.withoutPassword(url != null ? url : session.url())),
-        quoted(Overview.username(session)),
-        scheduled ? "--from-scheduler " + argument(requireNonNull(schedulerFolder).getAbsolutePath()) : "--no-scheduler",
-        prefix.equals(TablePrefix.DEFAULT) ? "" : " --table-prefix " + prefix.value());
+    boolean scheduled =
+        schedulerFolder != null && KahaFolder.holdsJournal(schedulerFolder.toPath());
+    return "MYSQL_URL=%s MYSQL_USER=%s bin/activemq mysql import --from-jdbc %s%s"
+        .formatted(
+            quoted(Urls.withoutPassword(url != null ? url : session.url())),
+            quoted(Overview.username(session)),
+            scheduled
+                ? "--from-scheduler " + argument(requireNonNull(schedulerFolder).getAbsolutePath())
+                : "--no-scheduler",
+            prefix.equals(TablePrefix.DEFAULT) ? "" : " --table-prefix " + prefix.value());
   }
 
   /** An argument of bin/activemq passes through two shells. */

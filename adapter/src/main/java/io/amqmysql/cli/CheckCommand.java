@@ -1,0 +1,169 @@
+package io.amqmysql.cli;
+
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.jdbc.SetupException;
+import io.amqmysql.jdbc.SqlErrors;
+import io.amqmysql.tables.ImportRecord;
+import io.amqmysql.tables.Overview;
+import io.amqmysql.tables.ServerSettings;
+import io.amqmysql.tables.StockTables;
+import io.amqmysql.tables.TablePrefix;
+import io.amqmysql.tables.Tables;
+import io.amqmysql.transfer.Connector;
+import io.amqmysql.transfer.Snapshot;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+
+/** {@code check}: whether a broker would start here, run well, and find its data whole. */
+final class CheckCommand implements Command {
+  private static final Option QUICK =
+      new Option("--quick", "", "Leave out the stored data, of which the check reads every row");
+
+  private static final int TRIPS = 21;
+  private static final double SLOW_TRIP_MILLIS = 5;
+  private static final long SMALL_PACKET_BYTES = 16 << 20;
+
+  @Override
+  public String name() {
+    return "check";
+  }
+
+  @Override
+  public String purpose() {
+    return "Test the connection, the rights, the server's settings and the stored data";
+  }
+
+  @Override
+  public List<Option> options() {
+    return List.of(QUICK);
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of("", "--quick --user activemq --password-file conf/mysql.password");
+  }
+
+  @Override
+  public Exit run(Arguments arguments, Terminal terminal) throws Exception {
+    var login = new Login(arguments);
+    var findings = new Findings(terminal);
+    try (Connector database = login.database();
+        Session session = database.connect()) {
+      findings.fine(
+          "connection",
+          "The server at "
+              + database
+              + " has version "
+              + Overview.serverVersion(session)
+              + ", and takes writes.");
+      checkRoundTrip(session, findings);
+      checkSettings(session, findings);
+      if (checkTables(session, login.prefix, findings) && !arguments.has(QUICK)) {
+        try (Snapshot snapshot = Snapshot.of(database, login.prefix)) {
+          new DataCheck(snapshot, login.prefix, findings).run();
+        }
+      }
+    } catch (SetupException e) {
+      findings.problem("connection", String.valueOf(e.getMessage()));
+    }
+    return findings.problems() == 0 ? Exit.DONE : Exit.PROBLEMS;
+  }
+
+  private static void checkRoundTrip(Session session, Findings findings)
+      throws SQLException, IOException {
+    var nanos = new long[TRIPS];
+    for (int trip = 0; trip < TRIPS; trip++) {
+      long start = System.nanoTime();
+      session.requireWritable();
+      nanos[trip] = System.nanoTime() - start;
+    }
+    Arrays.sort(nanos);
+    double millis = nanos[TRIPS / 2] / 1e6;
+    String fact = String.format(Locale.ROOT, "%.2f ms, as the median of %d.", millis, TRIPS);
+    if (millis > SLOW_TRIP_MILLIS) {
+      findings.warning(
+          "round trip",
+          fact
+              + " Every synchronous send waits for one. Move the broker nearer to MySQL, or send in transactions.");
+    } else {
+      findings.fine("round trip", fact);
+    }
+  }
+
+  private static void checkSettings(Session session, Findings findings)
+      throws SQLException, IOException {
+    ServerSettings settings = ServerSettings.read(session);
+    try {
+      settings.requireUsable();
+    } catch (SetupException e) {
+      findings.problem("settings", String.valueOf(e.getMessage()));
+    }
+    for (String risk : settings.risks()) {
+      findings.warning("settings", risk);
+    }
+    if (settings.risks().isEmpty()) {
+      findings.fine("settings", "Every commit is flushed to disk.");
+    }
+    String limit =
+        "max_allowed_packet limits a message to about " + session.maxPacketBytes() + " bytes.";
+    if (session.maxPacketBytes() < SMALL_PACKET_BYTES) {
+      findings.warning("settings", limit + " Raise it if any message may be larger.");
+    } else {
+      findings.fine("settings", limit);
+    }
+  }
+
+  /** Returns whether there are tables that can be read. */
+  private static boolean checkTables(Session session, TablePrefix prefix, Findings findings)
+      throws SQLException, IOException {
+    boolean exist;
+    try {
+      exist = new Overview(prefix).hasTables(session);
+      if (exist) {
+        new Tables(prefix).schema.ensure(session); // On existing tables it only probes the rights.
+        findings.fine("rights", "The account may read and write the store's tables.");
+      } else {
+        findings.warning(
+            "tables",
+            "There are none with the prefix "
+                + prefix.value()
+                + " yet. The first start creates them if the account has CREATE, DROP and CREATE VIEW; otherwise apply sql/schema.sql.");
+      }
+    } catch (SetupException e) {
+      findings.problem("tables", String.valueOf(e.getMessage()));
+      return false;
+    } catch (SQLException e) {
+      findings.problem(
+          SqlErrors.isMissingRight(e) ? "rights" : "tables",
+          SqlErrors.describe(e) + ". " + SetupException.remedy(e));
+      return false;
+    }
+    checkImport(
+        session,
+        exist ? new ImportRecord(prefix).read(session) : ImportRecord.State.NONE,
+        findings);
+    return exist;
+  }
+
+  private static void checkImport(Session session, ImportRecord.State state, Findings findings)
+      throws SQLException, IOException {
+    if (state.unfinished() != null) {
+      findings.problem(
+          "import",
+          "No broker starts, because "
+              + state.unfinished()
+              + " has not finished. Wait for it, or run it again.");
+    } else if (state.lastStockId() == null
+        && StockTables.DEFAULT.holdMessagesOrSubscriptions(session)) {
+      findings.warning(
+          "import",
+          "The stock JDBC store's tables hold messages or subscriptions."
+              + " A broker starts only after import --from-jdbc, or with ignoreStockTables set to true.");
+    } else if (state.source() != null) {
+      findings.fine("import", "The store has imported " + state.source() + ".");
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package io.amqmysql.cli;
+
+import io.amqmysql.codec.MessageCodec;
+import io.amqmysql.codec.Names;
+import io.amqmysql.codec.UnreadableException;
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.BodyType;
+import io.amqmysql.model.DestinationName;
+import io.amqmysql.model.DestinationRow;
+import io.amqmysql.model.JobRow;
+import io.amqmysql.model.Payload;
+import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.PreparedTransaction;
+import io.amqmysql.model.SubscriptionRow;
+import io.amqmysql.tables.Overview;
+import io.amqmysql.tables.TablePrefix;
+import io.amqmysql.transfer.RowCursor;
+import io.amqmysql.transfer.Snapshot;
+import io.amqmysql.transfer.Snapshot.Position;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads every row of a snapshot, and compares what it finds with the store's own counts. */
+final class DataCheck {
+  private static final String SUBJECT = "data";
+  private static final String MISSING_REMEDY =
+      " Rows were deleted or added by hand. A broker corrects its counts once it has delivered the backlog; to get rows back, restore a backup.";
+
+  private final Snapshot snapshot;
+  private final TablePrefix prefix;
+  private final Overview overview;
+  private final Findings findings;
+  private final Map<DestinationName, Long> countedByDestination = new HashMap<>();
+  private final Map<List<String>, Long> countedBySubscriber = new HashMap<>();
+  private long messages;
+  private long jobs;
+
+  DataCheck(Snapshot snapshot, TablePrefix prefix, Findings findings) {
+    this.snapshot = snapshot;
+    this.prefix = prefix;
+    this.overview = new Overview(prefix);
+    this.findings = findings;
+  }
+
+  void run() throws SQLException, IOException {
+    Session session = snapshot.session;
+    if (snapshot.tables.marker.read(session).isEmpty() && !snapshot.destinations().isEmpty()) {
+      findings.problem(
+          SUBJECT,
+          "The ownership row was deleted from the message table. Start a broker, which restores it, and check again.");
+      return;
+    }
+    int problemsBefore = findings.problems();
+    overview
+        .backlog(session)
+        .forEach(row -> countedByDestination.put(row.destination(), row.totals().messages()));
+    overview
+        .subscribers(session)
+        .forEach(
+            row ->
+                countedBySubscriber.put(
+                    List.of(row.topic(), row.clientId(), row.name()), row.behind().messages()));
+    for (DestinationRow destination : snapshot.destinations()) {
+      checkDestination(destination);
+    }
+    checkJobs();
+    checkPrepared();
+    for (int id : overview.unknownDestinationIds(session)) {
+      findings.problem(
+          SUBJECT,
+          "Rows of %smessage have destination_id %d, which no destination has, so nobody gets them. Restore its row in %sdestination, or delete them."
+              .formatted(prefix.value(), id, prefix.value()));
+    }
+    long setAside = overview.counts(session).setAside();
+    if (setAside > 0) {
+      findings.warning(
+          SUBJECT,
+          "Unreadable rows in %sset_aside: %d. Resend what they held, and delete them."
+              .formatted(prefix.value(), setAside));
+    }
+    if (findings.problems() == problemsBefore) {
+      findings.fine(
+          SUBJECT,
+          "All is readable, and the counts agree: %d messages, %d scheduled."
+              .formatted(messages, jobs));
+    }
+  }
+
+  private void checkDestination(DestinationRow destination) throws SQLException, IOException {
+    List<Position> positions = snapshot.withUnsubscribed(destination);
+    var owed = new long[positions.size()];
+    var unreadable = new LongSummaryStatistics();
+    long rows = 0;
+    long ownerless = 0;
+    RowCursor cursor = snapshot.rows(destination);
+    for (RowCursor.Row row = cursor.next(); row != null; row = cursor.next()) {
+      rows++;
+      if (!isReadable(row.payload())) {
+        unreadable.accept(row.locator().sequence());
+      }
+      boolean held = !destination.name().topic();
+      for (int i = 0; i < owed.length; i++) {
+        if (positions.get(i).isOwed(row.locator())) {
+          owed[i]++;
+          held = true;
+        }
+      }
+      ownerless += held ? 0 : 1;
+    }
+    messages += rows;
+    DestinationName name = destination.name();
+    if (unreadable.getCount() > 0) {
+      findings.problem(
+          SUBJECT,
+          "Unreadable messages in %s: %d, the first with sequence %d. A broker moves them to %sset_aside when it reaches them; resend what they held."
+              .formatted(name, unreadable.getCount(), unreadable.getMin(), prefix.value()));
+    }
+    if (ownerless > 0) {
+      findings.problem(
+          SUBJECT,
+          "Messages in %s that no subscription is owed: %d. They only take space; delete the topic to be rid of them."
+              .formatted(name, ownerless));
+    }
+    compare(name.toString(), countedByDestination.get(name), rows);
+    for (int i = 0; i < owed.length; i++) {
+      SubscriptionRow subscription = positions.get(i).subscription();
+      if (!subscription.removed()) {
+        compare(
+            positions.get(i).key() + " on " + name,
+            countedBySubscriber.get(
+                List.of(name.name(), subscription.clientId(), subscription.name())),
+            owed[i]);
+      }
+    }
+  }
+
+  private void compare(String what, @Nullable Long counted, long found) throws IOException {
+    if (counted == null || counted != found) {
+      findings.problem(
+          SUBJECT,
+          "The store counts %d messages for %s, and has %d.%s"
+              .formatted(counted, what, found, MISSING_REMEDY));
+    }
+  }
+
+  private void checkJobs() throws SQLException, IOException {
+    for (List<JobRow> page = snapshot.jobsAfter(null);
+        !page.isEmpty();
+        page = snapshot.jobsAfter(page.get(page.size() - 1))) {
+      for (JobRow job : page) {
+        jobs++;
+        Payload payload =
+            snapshot.tables.jobs.content(snapshot.session, job).orElseThrow().payload();
+        if (payload.bodyType() != BodyType.OPAQUE && !isReadable(payload)) {
+          findings.problem(
+              SUBJECT,
+              "The scheduled message %s is unreadable. A broker moves it to %sset_aside when it is due; schedule it again."
+                  .formatted(job.jobId(), prefix.value()));
+        }
+      }
+    }
+  }
+
+  private void checkPrepared() throws SQLException, IOException {
+    List<PreparedTransaction> prepared = snapshot.tables.prepared.readAll(snapshot.session);
+    for (PreparedTransaction transaction : prepared) {
+      for (PreparedAction action : transaction.actions()) {
+        if (action instanceof PreparedAction.Send send && !isReadable(send.content().payload())) {
+          findings.problem(
+              SUBJECT,
+              "A message of the prepared transaction %s is unreadable. Roll the transaction back, or resend the message after its commit."
+                  .formatted(Names.toXid(transaction)));
+        }
+      }
+    }
+  }
+
+  private static boolean isReadable(Payload payload) {
+    try {
+      MessageCodec.decode(payload);
+      return true;
+    } catch (UnreadableException reportedByTheCaller) {
+      return false;
+    }
+  }
+}

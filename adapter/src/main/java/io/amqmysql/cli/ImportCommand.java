@@ -1,0 +1,140 @@
+package io.amqmysql.cli;
+
+import io.amqmysql.tables.StockTables;
+import io.amqmysql.transfer.Connector;
+import io.amqmysql.transfer.Import;
+import io.amqmysql.transfer.KahaSource;
+import io.amqmysql.transfer.SchedulerSource;
+import io.amqmysql.transfer.Source;
+import io.amqmysql.transfer.StockSource;
+import io.amqmysql.transfer.Summary;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.activemq.command.CommandTypes;
+import org.apache.activemq.openwire.OpenWireFormat;
+
+/** {@code import}: moves a stopped broker's messages in. */
+final class ImportCommand implements Command {
+  private static final Option KAHADB =
+      new Option("--from-kahadb", "FOLDER", "Read this KahaDB folder");
+  private static final Option JDBC =
+      new Option("--from-jdbc", "", "Read the stock JDBC store's tables");
+  private static final Option SCHEDULER =
+      new Option(
+          "--from-scheduler",
+          "FOLDER",
+          "Also read the old broker's scheduled messages: data/BROKER_NAME/scheduler");
+  private static final Option NO_SCHEDULER =
+      new Option("--no-scheduler", "", "The old broker has no scheduled messages to keep");
+  private static final Option REPLACE =
+      new Option("--replace", "", "First delete all that the MySQL store holds");
+  private static final Option SCRATCH =
+      new Option(
+          "--scratch",
+          "FOLDER",
+          "Where folders are copied to be read. Default: Java's temporary folder");
+  private static final Option URL =
+      new Option("--from-url", "URL", "The stock tables' database. Default: the store's");
+  private static final Option USER =
+      new Option("--from-user", "NAME", "The account for it. Default: the store's");
+  private static final Option PASSWORD_FILE =
+      new Option("--from-password-file", "FILE", "The password for it. Default: the store's");
+  private static final Option PREFIX =
+      new Option(
+          "--from-table-prefix", "PREFIX", "What comes before ACTIVEMQ_MSGS in the table's name");
+  private static final Option NO_LOCAL =
+      new Option(
+          "--no-local",
+          "CLIENT:NAME",
+          "A noLocal subscription, which the stock tables do not mark. Repeatable");
+  private static final Option OPENWIRE =
+      new Option("--openwire-version", "N", "The stock broker's storeOpenWireVersion. Default: 11");
+
+  @Override
+  public String name() {
+    return "import";
+  }
+
+  @Override
+  public String purpose() {
+    return "Copy a stopped broker's KahaDB folder or stock JDBC tables into the store";
+  }
+
+  @Override
+  public List<Option> options() {
+    return List.of(
+        KAHADB,
+        JDBC,
+        SCHEDULER,
+        NO_SCHEDULER,
+        REPLACE,
+        SCRATCH,
+        URL,
+        USER,
+        PASSWORD_FILE,
+        PREFIX,
+        NO_LOCAL,
+        OPENWIRE);
+  }
+
+  @Override
+  public List<String> examples() {
+    return List.of(
+        "--from-kahadb data/kahadb --from-scheduler data/localhost/scheduler",
+        "--from-jdbc --no-scheduler",
+        "--from-jdbc --from-url jdbc:mysql://old-db:3306/activemq --no-scheduler");
+  }
+
+  @Override
+  public Exit run(Arguments arguments, Terminal terminal) throws Exception {
+    arguments.requireOneOf(KAHADB, JDBC);
+    // Neither store holds the scheduled messages, so they are easy to leave behind unawares.
+    arguments.requireOneOf(SCHEDULER, NO_SCHEDULER);
+    arguments.requireOnlyWith(JDBC, URL, USER, PASSWORD_FILE, PREFIX, NO_LOCAL, OPENWIRE);
+    var login = new Login(arguments);
+    int stockVersion =
+        arguments.number(
+            OPENWIRE, OpenWireFormat.DEFAULT_STORE_VERSION, CommandTypes.PROTOCOL_VERSION);
+    StockTables stockTables = stockTables(arguments);
+    Path scratch = arguments.path(SCRATCH).orElse(Path.of(System.getProperty("java.io.tmpdir")));
+    Optional<Path> kahaDb = arguments.path(KAHADB);
+    Optional<Path> scheduler = arguments.path(SCHEDULER);
+    try (Connector target = login.database();
+        Connector stock = login.otherDatabase(arguments, URL, USER, PASSWORD_FILE)) {
+      var importer = new Import(target, login.prefix, arguments.has(REPLACE), terminal::note);
+      importer.checkTarget();
+      try (Source messages =
+              kahaDb.isPresent()
+                  ? KahaSource.open(kahaDb.get(), scratch, terminal::note)
+                  : StockSource.open(
+                      stock, stockTables, stockVersion, Set.copyOf(arguments.values(NO_LOCAL)));
+          Source jobs =
+              scheduler.isEmpty()
+                  ? null
+                  : SchedulerSource.open(
+                      scheduler.get(),
+                      messages instanceof KahaSource kaha ? kaha.openWireVersion() : stockVersion,
+                      scratch,
+                      terminal::note)) {
+        Summary summary = importer.run(jobs == null ? List.of(messages) : List.of(messages, jobs));
+        Summaries.print("Imported", summary, terminal);
+        if (kahaDb.isEmpty() && summary.subscriptions() > 0 && !arguments.has(NO_LOCAL)) {
+          terminal.note(
+              "If a durable subscriber uses noLocal, import again with --replace and --no-local."
+                  + " Otherwise the broker takes its subscription for a changed one, and drops its backlog.");
+        }
+      }
+    }
+    return Exit.DONE;
+  }
+
+  private static StockTables stockTables(Arguments arguments) throws UsageException {
+    try {
+      return new StockTables(arguments.value(PREFIX).orElse(""));
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
+  }
+}

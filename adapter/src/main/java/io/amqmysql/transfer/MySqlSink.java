@@ -1,0 +1,47 @@
+package io.amqmysql.transfer;
+
+import io.amqmysql.model.Content;
+import io.amqmysql.model.JobRow;
+import io.amqmysql.model.Locator;
+import io.amqmysql.store.OwnedStore;
+import java.io.IOException;
+import java.util.List;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.store.MessageStore;
+
+/** Writes through the group commit without waiting, so that its batches are full. */
+final class MySqlSink extends StoreSink {
+  private final OwnedStore store;
+
+  MySqlSink(OwnedStore store) {
+    this.store = store;
+  }
+
+  @Override
+  MessageStore open(ActiveMQDestination destination) throws IOException {
+    return destination instanceof ActiveMQTopic topic
+        ? store.destinations().topic(topic)
+        : store.destinations().queue((ActiveMQQueue) destination);
+  }
+
+  @Override
+  boolean wasStored(MessageId id) {
+    return id.getEntryLocator() instanceof Locator;
+  }
+
+  @Override
+  public void job(JobRow job, Content content) throws IOException {
+    store.sequencer().requireFits(content, "the scheduler");
+    store.sequencer().submit(List.of(store.jobs().restore(job, content)));
+    store.sequencer().wake();
+  }
+
+  /** Returns once all has its outcome. Whatever MySQL refused is missed by the verification. */
+  void finish() throws IOException {
+    prepareTransactions(store.transactions());
+    store.sequencer().flush();
+  }
+}

@@ -1,0 +1,142 @@
+package io.amqmysql.transfer;
+
+import io.amqmysql.codec.MessageCodec;
+import io.amqmysql.codec.Names;
+import io.amqmysql.codec.UnreadableException;
+import io.amqmysql.model.DestinationRow;
+import io.amqmysql.model.JobRow;
+import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.PreparedTransaction;
+import io.amqmysql.model.Recipient;
+import io.amqmysql.tables.Overview;
+import io.amqmysql.tables.TablePrefix;
+import io.amqmysql.transfer.Sink.Claim;
+import io.amqmysql.transfer.Snapshot.Position;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.XATransactionId;
+
+/** All that the MySQL store holds, from one snapshot. */
+final class MySqlSource extends Source {
+  private record Acked(int destinationId, int recipientId, long sequence) {}
+
+  private final Snapshot snapshot;
+  private final Overview overview;
+  private final String description;
+
+  MySqlSource(Connector database, TablePrefix prefix) throws SQLException, IOException {
+    this.snapshot = Snapshot.of(database, prefix);
+    this.overview = new Overview(prefix);
+    this.description = "the store at " + database;
+  }
+
+  @Override
+  String description() {
+    return description;
+  }
+
+  @Override
+  long messageCount() throws SQLException {
+    return overview.messageRows(snapshot.session);
+  }
+
+  @Override
+  void readInto(Sink sink) throws Exception {
+    List<PreparedTransaction> prepared = snapshot.tables.prepared.readAll(snapshot.session);
+    Map<Acked, XATransactionId> preparedAcks = acksOf(prepared);
+    for (DestinationRow destination : snapshot.destinations()) {
+      readDestination(destination, preparedAcks, sink);
+    }
+    for (PreparedTransaction transaction : prepared) {
+      for (PreparedAction action : transaction.actions()) {
+        if (action instanceof PreparedAction.Send send) {
+          sink.preparedSend(
+              Names.toXid(transaction),
+              Names.toDestination(send.destination()),
+              MessageCodec.decode(send.content().payload()));
+        }
+      }
+    }
+    for (List<JobRow> page = snapshot.jobsAfter(null);
+        !page.isEmpty();
+        page = snapshot.jobsAfter(page.get(page.size() - 1))) {
+      for (JobRow job : page) {
+        sink.job(job, snapshot.tables.jobs.content(snapshot.session, job).orElseThrow());
+      }
+    }
+  }
+
+  private static Map<Acked, XATransactionId> acksOf(List<PreparedTransaction> prepared)
+      throws RefusedException {
+    var acks = new HashMap<Acked, XATransactionId>();
+    for (PreparedTransaction transaction : prepared) {
+      for (PreparedAction action : transaction.actions()) {
+        if (action instanceof PreparedAction.Ack ack) {
+          acks.put(
+              new Acked(ack.row().destinationId(), ack.recipientId(), ack.row().sequence()),
+              Names.toXid(transaction));
+        } else if (action instanceof PreparedAction.Job) {
+          throw new RefusedException(
+              "The prepared transaction "
+                  + Names.toXid(transaction)
+                  + " schedules a message, which KahaDB cannot hold. Start a broker, and commit it or roll it back first.");
+        }
+      }
+    }
+    return acks;
+  }
+
+  private void readDestination(
+      DestinationRow stored, Map<Acked, XATransactionId> preparedAcks, Sink sink) throws Exception {
+    ActiveMQDestination destination = Names.toDestination(stored.name());
+    List<Position> subscriptions = snapshot.subscriptions(stored);
+    sink.destination(
+        destination,
+        subscriptions.stream()
+            .map(position -> Names.toInfo(position.subscription(), destination))
+            .toList());
+    RowCursor rows = snapshot.rows(stored);
+    for (RowCursor.Row row = rows.next(); row != null; row = rows.next()) {
+      long sequence = row.locator().sequence();
+      var claims = new ArrayList<Claim>();
+      if (destination.isQueue()) {
+        claims.add(
+            new Claim(
+                null,
+                preparedAcks.get(new Acked(stored.id(), Recipient.DESTINATION.id(), sequence))));
+      }
+      for (Position position : subscriptions) {
+        if (position.isOwed(row.locator())) {
+          claims.add(
+              new Claim(
+                  position.key(),
+                  preparedAcks.get(
+                      new Acked(stored.id(), position.subscription().id(), sequence))));
+        }
+      }
+      sink.message(destination, decode(stored, row), claims);
+    }
+  }
+
+  private static Message decode(DestinationRow destination, RowCursor.Row row) throws IOException {
+    try {
+      return MessageCodec.decode(row.payload());
+    } catch (UnreadableException e) {
+      throw new IOException(
+          "Message %d of %s is unreadable. %s Delete its row, and run the command again."
+              .formatted(row.locator().sequence(), destination.name(), e.getMessage()),
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    snapshot.close();
+  }
+}

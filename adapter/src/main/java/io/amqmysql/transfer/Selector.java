@@ -1,0 +1,40 @@
+package io.amqmysql.transfer;
+
+import java.io.IOException;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.filter.BooleanExpression;
+import org.apache.activemq.filter.NonCachedMessageEvaluationContext;
+import org.apache.activemq.selector.SelectorParser;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JMS selector. No JMS exception is named here, which would tie the jar to javax or to jakarta.
+ */
+public final class Selector {
+  private final @Nullable BooleanExpression expression;
+
+  /** Without a text, it accepts every message. */
+  public Selector(@Nullable String text) throws IOException {
+    try {
+      expression = text == null || text.isBlank() ? null : SelectorParser.parse(text);
+    } catch (Exception e) {
+      throw new IOException("The selector is invalid: " + text, e);
+    }
+  }
+
+  /** In doubt the message is accepted, as the store does. */
+  public boolean accepts(Message message) {
+    if (expression == null) {
+      return true;
+    }
+    var context = new NonCachedMessageEvaluationContext();
+    context.setDestination(message.getDestination());
+    // A selector that reads the text discards the content's bytes.
+    context.setMessageReference(message.copy());
+    try {
+      return expression.matches(context);
+    } catch (Exception cannotTell) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package io.amqmysql.transfer;
+
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.Backlog;
+import io.amqmysql.model.DestinationRow;
+import io.amqmysql.model.JobRow;
+import io.amqmysql.model.LaneRow;
+import io.amqmysql.model.Locator;
+import io.amqmysql.model.SubscriptionRow;
+import io.amqmysql.tables.Overview;
+import io.amqmysql.tables.TablePrefix;
+import io.amqmysql.tables.Tables;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.activemq.util.SubscriptionKey;
+import org.jspecify.annotations.Nullable;
+
+/** The MySQL store as it was at one moment. Reading it needs no ownership, and delays no broker. */
+public final class Snapshot implements AutoCloseable {
+  private static final int PAGE_ROWS = 500;
+
+  public final Session session;
+  public final Tables tables;
+  private final List<DestinationRow> destinations;
+  private final Map<Integer, List<Position>> positionsByTopic = new HashMap<>();
+
+  /** A subscription, and what it had acked at its last checkpoint. */
+  public record Position(SubscriptionRow subscription, Backlog counted) {
+    public boolean isOwed(Locator row) {
+      return counted.owes(row) || counted.lacks(row);
+    }
+
+    public SubscriptionKey key() {
+      return new SubscriptionKey(subscription.clientId(), subscription.name());
+    }
+  }
+
+  private Snapshot(Session session, Tables tables) throws SQLException {
+    this.session = session;
+    this.tables = tables;
+    Overview.beginSnapshot(session);
+    this.destinations =
+        tables.destinations.readAll(session).stream().filter(row -> !row.removed()).toList();
+    var byId = new HashMap<Integer, Backlog>();
+    for (SubscriptionRow row : tables.subscriptions.readAll(session)) {
+      var position = new Position(row, new Backlog(row.recipient()));
+      byId.put(row.id(), position.counted());
+      positionsByTopic.computeIfAbsent(row.destinationId(), id -> new ArrayList<>()).add(position);
+    }
+    for (LaneRow lane : tables.checkpoints.readAll(session)) {
+      Backlog backlog = byId.get(lane.recipientId());
+      if (backlog != null) {
+        backlog.restore(lane.priority(), lane.lane());
+      }
+    }
+  }
+
+  public static Snapshot of(Connector database, TablePrefix prefix)
+      throws SQLException, IOException {
+    Session session = database.connect();
+    try {
+      if (!new Overview(prefix).hasTables(session)) {
+        throw new IOException(
+            "There is no store with the table prefix %s at %s. Check the URL's database and --table-prefix."
+                .formatted(prefix.value(), database));
+      }
+      var tables = new Tables(prefix);
+      tables.schema.requireKnownFormat(session);
+      return new Snapshot(session, tables);
+    } catch (SQLException | IOException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  public List<DestinationRow> destinations() {
+    return destinations;
+  }
+
+  public List<Position> subscriptions(DestinationRow topic) {
+    return withUnsubscribed(topic).stream()
+        .filter(position -> !position.subscription().removed())
+        .toList();
+  }
+
+  /** Includes the subscriptions that are gone, but whose messages are not yet swept away. */
+  public List<Position> withUnsubscribed(DestinationRow topic) {
+    return positionsByTopic.getOrDefault(topic.id(), List.of());
+  }
+
+  public RowCursor rows(DestinationRow destination) throws SQLException {
+    return new RowCursor(session, tables.pages, destination.id());
+  }
+
+  /** The page of jobs after one job, or the first. */
+  public List<JobRow> jobsAfter(@Nullable JobRow last) throws SQLException {
+    return tables.jobs.page(
+        session,
+        null,
+        last == null ? Long.MIN_VALUE : last.dueMillis(),
+        last == null ? 0 : last.id(),
+        Long.MAX_VALUE,
+        PAGE_ROWS);
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

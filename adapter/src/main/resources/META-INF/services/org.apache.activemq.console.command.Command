@@ -1,0 +1,1 @@
+io.amqmysql.cli.MySqlTask
