@@ -70,8 +70,8 @@ final class ProxyLink {
       var trap = proxy.trapFor(buffer, length);
       var release = trap.flatMap(TcpProxy.Trap::release);
       if (release.isPresent()) {
-        client.close();
         trap.orElseThrow().sprung().complete(null);
+        client.close();
         release.get().join();
       } else if (trap.isPresent()) {
         replyToDrop = trap.map(TcpProxy.Trap::sprung);

@@ -4,20 +4,33 @@ import io.amqmysql.support.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
-import java.time.Duration;
 
 /** Another user of the database, who gets in the broker's way. */
 public record Meddler(Database database, StoreUnderTest store) {
   private static final int UNKNOWN_THREAD = 1094;
 
-  /** Locks the messages and the lease until the returned connection is closed. */
+  /** The locks last until the returned connection rolls back. */
   public Connection lockEverything() throws SQLException {
-    return lock(Duration.ZERO, store.lease(), store.messages());
+    return lock(store.lease(), store.messages());
+  }
+
+  public Connection lockMessages() throws SQLException {
+    return lock(store.messages());
+  }
+
+  /** After {@link #lockMessages}, this deadlocks with a batch that waits for a message. */
+  public void lockLease(Connection holder) throws SQLException {
+    execute(holder, lockingRead(store.lease()));
   }
 
   /** Takes locks in the order opposite to a batch's, slowly enough for one to come in between. */
-  public void deadlock() throws SQLException {
-    lock(Duration.ofMillis(200), store.messages(), store.lease()).close();
+  void deadlock() throws SQLException, InterruptedException {
+    try (var holder = lockMessages()) {
+      Thread.sleep(200);
+      lockLease(holder);
+    } catch (SQLTransactionRollbackException chosenAllTheSame) {
+      // The broker met a deadlock, whichever side lost.
+    }
   }
 
   /** Ends the other sessions in the database from the server's side, as its wait_timeout does. */
@@ -37,24 +50,31 @@ public record Meddler(Database database, StoreUnderTest store) {
     }
   }
 
-  /**
-   * InnoDB rolls back the smaller transaction of a deadlock, so this one first makes itself big.
-   */
-  private Connection lock(Duration between, String firstRows, String secondRows)
-      throws SQLException {
+  /** InnoDB rolls back the smaller side of a deadlock, so this one first makes itself big. */
+  private Connection lock(String... sources) throws SQLException {
     database.execute("CREATE TABLE IF NOT EXISTS ballast (id SERIAL PRIMARY KEY)");
-    var connection = database.connect();
-    connection.setAutoCommit(false);
+    var holder = database.connect();
+    holder.setAutoCommit(false);
     while (true) {
-      try (var statement = connection.createStatement()) {
-        statement.execute("INSERT INTO ballast VALUES ()" + ",()".repeat(500));
-        statement.execute("SELECT COUNT(*) FROM " + firstRows + " FOR UPDATE");
-        statement.execute("DO SLEEP(" + between.toMillis() / 1000.0 + ")");
-        statement.execute("SELECT COUNT(*) FROM " + secondRows + " FOR UPDATE");
-        return connection;
+      try {
+        execute(holder, "INSERT INTO ballast VALUES ()" + ",()".repeat(500));
+        for (String source : sources) {
+          execute(holder, lockingRead(source));
+        }
+        return holder;
       } catch (SQLTransactionRollbackException chosenAllTheSame) {
-        connection.rollback();
+        holder.rollback();
       }
+    }
+  }
+
+  private static String lockingRead(String source) {
+    return "SELECT COUNT(*) FROM " + source + " FOR UPDATE";
+  }
+
+  private static void execute(Connection connection, String sql) throws SQLException {
+    try (var statement = connection.createStatement()) {
+      statement.execute(sql);
     }
   }
 }
