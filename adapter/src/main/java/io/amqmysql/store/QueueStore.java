@@ -9,7 +9,6 @@ import io.amqmysql.model.Recipient;
 import io.amqmysql.model.Selections;
 import io.amqmysql.model.Totals;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -25,12 +24,9 @@ import org.apache.activemq.command.MessageId;
 import org.apache.activemq.store.IndexListener;
 import org.apache.activemq.store.MessageRecoveryListener;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One queue's messages. */
 final class QueueStore extends DestinationStore {
-  private static final Logger LOG = LoggerFactory.getLogger(QueueStore.class);
 
   /** Tells the queue to drop a message that it was told of. */
   private static final long DROPPED = -1;
@@ -95,6 +91,10 @@ final class QueueStore extends DestinationStore {
         redeliver(row);
       }
     } else if (send.mode != Send.Mode.UNCONFIRMED) {
+      if (committed && send.mode == Send.Mode.RESUMED && indexListener instanceof Queue queue) {
+        send.message.setRegionDestination(queue);
+        QueueInternals.beginSend(queue);
+      }
       send.message.getMessageId().setFutureOrSequenceLong(committed ? row.sequence() : DROPPED);
       if (!committed) {
         announcements.withdraw(row);
@@ -109,13 +109,7 @@ final class QueueStore extends DestinationStore {
   @Override
   void nudgeBroker() {
     if (indexListener instanceof Queue queue) {
-      try {
-        Method takeUp = Queue.class.getDeclaredMethod("doPendingCursorAdditions");
-        takeUp.setAccessible(true);
-        takeUp.invoke(queue);
-      } catch (ReflectiveOperationException e) {
-        LOG.warn("Messages for {} may wait until the next one is sent", name, e);
-      }
+      QueueInternals.takeUpAnnounced(queue);
     }
   }
 

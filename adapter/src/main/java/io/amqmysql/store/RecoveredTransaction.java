@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
@@ -83,6 +84,7 @@ final class RecoveredTransaction {
                     action instanceof PreparedAction.Send send
                         ? Stream.of(message(send))
                         : Stream.<Message>empty())
+            .filter(message -> modeOf(message) == Send.Mode.RECOVERED)
             .toArray(Message[]::new);
     listener.recover(xid(), sends, acks.toArray(MessageAck[]::new));
   }
@@ -91,15 +93,16 @@ final class RecoveredTransaction {
     var steps = new ArrayList<Step>();
     for (PreparedAction action : stored.actions()) {
       if (action instanceof PreparedAction.Send send) {
+        Message message = message(send);
         steps.add(
             new Send(
                 shared,
                 destinations.open(send.destination()),
-                null,
-                message(send),
+                new ConnectionContext(),
+                message,
                 send.content(),
                 send.priority(),
-                Send.Mode.RECOVERED));
+                modeOf(message)));
       } else if (action instanceof PreparedAction.Job job) {
         steps.add(jobs.add(job.request(), null));
       }
@@ -129,6 +132,15 @@ final class RecoveredTransaction {
     return acks;
   }
 
+  /** The broker must not hear of a resumed send as well, or it would count the message twice. */
+  private static Send.Mode modeOf(Message message) {
+    return message.getDestination().isQueue() && !(message instanceof Unreadable)
+        ? Send.Mode.RESUMED
+        : Send.Mode.RECOVERED;
+  }
+
+  private static final class Unreadable extends ActiveMQMessage {}
+
   /** An unreadable send still commits as it is, and paging then sets it aside. */
   private static Message message(PreparedAction.Send send) {
     Message message;
@@ -136,7 +148,7 @@ final class RecoveredTransaction {
       message = MessageCodec.decode(send.content().payload());
     } catch (UnreadableException e) {
       LOG.error("A prepared message for {} is unreadable. {}", send.destination(), e.getMessage());
-      message = new ActiveMQMessage();
+      message = new Unreadable();
       message.setMessageId(new MessageId(new IdGenerator("unreadable").generateId() + ":0:0:0"));
     }
     message.setDestination(Names.toDestination(send.destination()));

@@ -23,8 +23,14 @@ final class Send implements Step {
     /** The sender waits. */
     CONFIRMED,
     TRANSACTED,
-    /** Prepared before this start, so the broker does not hold the message. */
-    RECOVERED;
+    /** Prepared before this start, so the broker does not hold the message, and must page it in. */
+    RECOVERED,
+    /** Also prepared before this start, but handed to its queue, to keep its place in the order. */
+    RESUMED;
+
+    boolean isFromEarlierStart() {
+      return this == RECOVERED || this == RESUMED;
+    }
 
     static Mode of(@Nullable ConnectionContext context, Message message) {
       if (message.isInTransaction()) {
@@ -91,13 +97,13 @@ final class Send implements Step {
     if (store.isRemoved()) {
       return; // Removed just now, with all that was sent to it.
     }
-    if (mode != Mode.RECOVERED && isRepeat(id)) {
+    if (!mode.isFromEarlierStart() && isRepeat(id)) {
       store.dropRepeat(message);
       return;
     }
     Locator row = store.place(this);
     if (row != null) {
-      boolean transacted = mode == Mode.TRANSACTED || mode == Mode.RECOVERED;
+      boolean transacted = mode == Mode.TRANSACTED || mode.isFromEarlierStart();
       cached =
           new CachedRow(
               new MessageRow(row, content.expiresMillis(), content.payload()),
@@ -133,7 +139,7 @@ final class Send implements Step {
 
   @Override
   public void follow(boolean committed) {
-    if (moved || !committed) {
+    if (moved || !committed || mode == Mode.RESUMED) {
       store.nudgeBroker();
     }
   }

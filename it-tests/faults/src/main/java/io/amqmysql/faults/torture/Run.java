@@ -70,6 +70,7 @@ public record Run(StoreUnderTest store, long seed, int faults, List<Fault> kinds
       progress.accept("stalled: " + e.getMessage());
       for (BrokerProcess broker : rig.brokers().both()) {
         broker.kill();
+        rig.proxyOf(broker).cut();
         broker.launch();
       }
     }

@@ -18,7 +18,7 @@ public enum StoreUnderTest {
 
     @Override
     String messages() {
-      return "amq_message WHERE destination_id <> 0";
+      return "amq_message WHERE destination_id > 0";
     }
 
     @Override
