@@ -18,6 +18,13 @@
       <groupId>io.amqmysql</groupId>
       <artifactId>support</artifactId>
     </dependency>
+    <!-- Only to show that another driver is refused. -->
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>3.5.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,119 @@
+package io.amqmysql.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.amqmysql.faults.torture.StoreUnderTest;
+import io.amqmysql.faults.torture.Trial;
+import io.amqmysql.support.Database;
+import io.amqmysql.support.EmbeddedBroker;
+import io.amqmysql.support.TcpProxy;
+import io.amqmysql.support.Wait;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import javax.sql.DataSource;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.broker.region.policy.SharedDeadLetterStrategy;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The store on pools that the user made. */
+class PoolTest {
+  @AutoClose private final Database database = Database.create();
+
+  PoolTest() throws SQLException {}
+
+  @Test
+  void twoConnectionsCarryTheWholeWorkloadThroughRepeatedCuts() throws Exception {
+    try (var proxy = TcpProxy.to(database.server().port());
+        var pool = Wiring.pool(database, database.urlVia(proxy.port()))) {
+      pool.setMaxTotal(2);
+      try (var broker = EmbeddedBroker.start(service -> pageAndExpireOn(pool, service));
+          var trial = new Trial(StoreUnderTest.MYSQL, List.of(broker.url()), 1)) {
+        broker.topic("perishable").subscribe("absent");
+        trial.workload().start();
+        for (int cut = 0; cut < 8; cut++) {
+          broker.queue("perishable").send("stale", 4, 50);
+          broker.topic("perishable").send("stale", 4, 50);
+          proxy.cut();
+          trial.workload().awaitProgress();
+        }
+        assertThat(trial.verdict(database)).isEmpty();
+        assertThat(trial.workload().disruptions()).isZero();
+        assertThat(broker.service().isStarted()).isTrue();
+      }
+      Wait.until("every connection to be returned", () -> pool.getNumActive() == 0);
+    }
+  }
+
+  private static void pageAndExpireOn(DataSource pool, BrokerService service) throws IOException {
+    var discardExpired = new SharedDeadLetterStrategy();
+    discardExpired.setProcessExpired(false);
+    var policy = new PolicyEntry();
+    policy.setUseCache(false);
+    policy.setExpireMessagesPeriod(200);
+    policy.setDeadLetterStrategy(discardExpired);
+    service.setDestinationPolicy(new PolicyMap());
+    service.getDestinationPolicy().setDefaultEntry(policy);
+    service.setPersistenceAdapter(Wiring.adapterOn(pool));
+  }
+
+  @Test
+  void aPoolOfOneIsRefused() throws SQLException {
+    try (var pool = Wiring.pool(database, database.url())) {
+      pool.setMaxTotal(1);
+      assertRefused(pool, "Raise maxTotal to 2 or more");
+    }
+  }
+
+  @Test
+  void anotherDriverIsRefused() throws SQLException {
+    String url = database.url();
+    try (var pool = Wiring.pool(database, url.replace("jdbc:mysql:", "jdbc:mariadb:"))) {
+      pool.addConnectionProperty("allowPublicKeyRetrieval", "true");
+      assertRefused(pool, "needs MySQL Connector/J");
+    }
+  }
+
+  private static void assertRefused(DataSource pool, String remedy) {
+    var adapter = Wiring.adapterOn(pool);
+    try {
+      assertThatThrownBy(adapter::start).hasMessageContaining(remedy);
+    } finally {
+      adapter.stop();
+    }
+  }
+
+  @Test
+  void anIdlePairLeavesNoTransactionOpenOnAPoolWithoutAutocommit() throws Exception {
+    try (var pool = Wiring.pool(database, database.url())) {
+      pool.setDefaultAutoCommit(false);
+      var standby = Wiring.adapterOn(pool);
+      try (var master =
+          EmbeddedBroker.start(s -> s.setPersistenceAdapter(Wiring.adapterOn(pool)))) {
+        master.queue("orders").send("first");
+        master.restart();
+        var waiting = Background.start(standby::start);
+        assertThat(master.queue("orders").browse()).containsExactly("first");
+        String old =
+            """
+            SELECT COUNT(*) FROM information_schema.innodb_trx t
+            JOIN information_schema.processlist p ON p.id = t.trx_mysql_thread_id
+            WHERE p.db = DATABASE() AND t.trx_started < NOW() - INTERVAL 1 SECOND
+            """;
+        // InnoDB refreshes that table only after 100 ms without a reader.
+        Wait.await("no old transaction")
+            .pollInterval(Duration.ofMillis(200))
+            .failFast(() -> database.number(old) > 0)
+            .during(Duration.ofMillis(2500))
+            .until(() -> !waiting.isDone());
+      } finally {
+        standby.stop();
+      }
+    }
+  }
+}
