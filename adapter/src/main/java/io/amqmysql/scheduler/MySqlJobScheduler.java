@@ -121,9 +121,11 @@ final class MySqlJobScheduler implements JobScheduler {
     }
   }
 
+  /** Removes what is due within that second, since JMX shows and takes times in whole seconds. */
   @Override
   public void remove(long time) throws IOException {
-    removeAllJobs(time, time);
+    long second = time - Math.floorMod(time, 1000);
+    removeAllJobs(second, second + 999);
   }
 
   @Override

@@ -75,9 +75,21 @@ final class StoredJob implements Job {
     return JobSupport.getDateTime(row.dueMillis());
   }
 
+  /** Read again once the job is due, because it may have fired since it was listed. */
   @Override
   public int getExecutionCount() {
-    return row.firings();
+    if (System.currentTimeMillis() < row.dueMillis()) {
+      return row.firings();
+    }
+    try {
+      return book.withJobId(row.scheduler(), row.jobId()).stream()
+          .filter(stored -> stored.id() == row.id())
+          .findFirst()
+          .orElse(row)
+          .firings();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

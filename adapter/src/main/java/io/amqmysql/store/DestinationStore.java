@@ -372,10 +372,7 @@ abstract class DestinationStore extends AbstractMessageStore {
 
   @Override
   public MessageStoreStatistics getMessageStoreStatistics() {
-    Totals totals = totals();
-    messageStoreStatistics.getMessageCount().setCount(totals.messages());
-    messageStoreStatistics.getMessageSize().setTotalSize(totals.bytes());
-    return messageStoreStatistics;
+    return new LiveStatistics(this::totals);
   }
 
   /**

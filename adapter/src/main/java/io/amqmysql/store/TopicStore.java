@@ -263,13 +263,12 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
 
   @Override
   public MessageStoreSubscriptionStatistics getMessageStoreSubStatistics() {
-    var statistics = new MessageStoreSubscriptionStatistics(true);
-    for (Subscription subscription : subscriptions.all()) {
-      Totals totals = totalsOf(subscription);
-      statistics.getMessageCount(subscription.key().toString()).add(totals.messages());
-      statistics.getMessageSize(subscription.key().toString()).addSize(totals.bytes());
-    }
-    return statistics;
+    return new LiveSubscriptionStatistics(
+        keys ->
+            subscriptions.all().stream()
+                .filter(subscription -> keys.test(subscription.key().toString()))
+                .map(this::totalsOf)
+                .reduce(Totals.NONE, Totals::plus));
   }
 
   @Override
