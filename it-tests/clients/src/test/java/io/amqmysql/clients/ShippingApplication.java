@@ -1,0 +1,57 @@
+package io.amqmysql.clients;
+
+import io.amqmysql.MySqlPersistenceAdapter;
+import java.util.concurrent.CountDownLatch;
+import org.apache.activemq.broker.BrokerService;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.jms.annotation.JmsListener;
+import org.springframework.messaging.handler.annotation.SendTo;
+
+/** A Spring Boot application with its own broker, which turns orders into shipments. */
+@Configuration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+public class ShippingApplication {
+  static final String STUCK = "Stuck on an order";
+
+  @Value("${stuck-on}")
+  private String stuckOn;
+
+  public static void main(String[] arguments) {
+    SpringApplication.run(ShippingApplication.class, arguments);
+  }
+
+  @Bean
+  @ConfigurationProperties("store")
+  MySqlPersistenceAdapter store() {
+    return new MySqlPersistenceAdapter();
+  }
+
+  @Bean(initMethod = "start", destroyMethod = "stop")
+  BrokerService broker(
+      MySqlPersistenceAdapter store,
+      @Value("${listen}") String address,
+      @Value("${data}") String folder)
+      throws Exception {
+    var broker = new BrokerService();
+    broker.setPersistenceAdapter(store);
+    broker.setDataDirectory(folder);
+    broker.setUseJmx(false);
+    broker.addConnector(address);
+    return broker;
+  }
+
+  @JmsListener(destination = "orders")
+  @SendTo("shipments")
+  String ship(String order) throws InterruptedException {
+    if (order.equals(stuckOn)) {
+      System.out.println(STUCK);
+      new CountDownLatch(1).await();
+    }
+    return "shipped " + order;
+  }
+}
