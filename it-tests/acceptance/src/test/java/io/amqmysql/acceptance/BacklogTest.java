@@ -13,7 +13,7 @@ import jakarta.jms.Session;
 import org.junit.jupiter.api.Test;
 
 class BacklogTest {
-  private static final int MESSAGES = 4000;
+  private static final int MESSAGES = 3200;
   private static final String PADDING = "x".repeat(32 * 1024);
 
   @Test
@@ -21,11 +21,11 @@ class BacklogTest {
     try (var database = Database.create();
         var broker =
             BrokerConfig.on(database)
-                .heap("64m")
+                .heap("48m")
                 .element(
                     """
                 <systemUsage><systemUsage>
-                  <memoryUsage><memoryUsage limit="16 mb"/></memoryUsage>
+                  <memoryUsage><memoryUsage limit="12 mb"/></memoryUsage>
                 </systemUsage></systemUsage>
                 """)
                 .start()) {
@@ -56,8 +56,16 @@ class BacklogTest {
   }
 
   private static void empty(Source source) throws JMSException {
-    var usualClients = source.broker().withClients(factory -> factory.setSendAcksAsync(true));
-    try (var receiver = source.receiver(usualClients, Session.AUTO_ACKNOWLEDGE)) {
+    // With any store, the broker holds all that a client has prefetched: 1,000 messages by default.
+    var clients =
+        source
+            .broker()
+            .withClients(
+                factory -> {
+                  factory.getPrefetchPolicy().setAll(100);
+                  factory.setSendAcksAsync(true);
+                });
+    try (var receiver = source.receiver(clients, Session.AUTO_ACKNOWLEDGE)) {
       for (int i = 1; i <= MESSAGES; i++) {
         assertThat(Texts.of(receiver.next()).equals(i + PADDING))
             .as("message %d is whole and in its place", i)

@@ -187,7 +187,7 @@ public final class BrokerConfig {
 
     var command = new ArrayList<>(List.of(Project.java(), "-cp", BrokerVersion.join(entries)));
     if (quickStart) {
-      command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms64m"));
+      command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
     }
     command.addAll(
         List.of(

@@ -120,12 +120,11 @@ public final class Distribution implements Broker, AutoCloseable {
     return ChildProcess.start("activemq", command, environment);
   }
 
-  /** Runs bin/activemq console, and waits for the broker and its web console. */
+  /** Runs bin/activemq console, and waits for the web console, which starts after the broker. */
   public void start() throws IOException {
     var started = run("console");
     launcher = started;
-    started.await(
-        "the broker's start", () -> Ports.isListening(port) && Ports.isListening(consolePort));
+    started.await("the broker's start", () -> Ports.isListening(consolePort));
   }
 
   public String log() {
