@@ -68,6 +68,9 @@ abstract class DestinationStore extends AbstractMessageStore {
 
   abstract void settled(Send send, Locator row, boolean committed);
 
+  /** Hears that the broker has offered a new row's message to its consumers, or never will. */
+  void dispatched(Locator row) {}
+
   /** Has the broker take up messages that it would otherwise overlook. */
   abstract void nudgeBroker();
 

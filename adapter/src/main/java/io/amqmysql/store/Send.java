@@ -139,6 +139,9 @@ final class Send implements Step {
 
   @Override
   public void follow(boolean committed) {
+    if (cached != null) {
+      store.dispatched(cached.locator());
+    }
     if (moved || !committed || mode == Mode.RESUMED) {
       store.nudgeBroker();
     }

@@ -28,17 +28,25 @@ final class TopicCommit implements ListenableFuture<Object> {
   private final Ticket ticket;
   private final @Nullable Object topic;
   private final AtomicBoolean notifying;
+  private final Runnable onDispatched;
 
   /** The flag is the topic's own, and lets one notification serve a whole batch. */
-  TopicCommit(Sequencer sequencer, Ticket ticket, @Nullable Object topic, AtomicBoolean notifying) {
+  TopicCommit(
+      Sequencer sequencer,
+      Ticket ticket,
+      @Nullable Object topic,
+      AtomicBoolean notifying,
+      Runnable onDispatched) {
     this.sequencer = sequencer;
     this.ticket = ticket;
     this.topic = topic;
     this.notifying = notifying;
+    this.onDispatched = onDispatched;
   }
 
   @Override
   public @Nullable Object get() throws ExecutionException, InterruptedException {
+    onDispatched.run();
     if (topic != null && Thread.holdsLock(topic)) {
       waitOnMonitor(topic);
     }

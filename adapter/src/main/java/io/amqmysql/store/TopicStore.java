@@ -12,13 +12,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.region.cursors.PendingMessageCursor;
 import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.SubscriptionInfo;
+import org.apache.activemq.store.InlineListenableFuture;
 import org.apache.activemq.store.ListenableFuture;
 import org.apache.activemq.store.MessageRecoveryListener;
 import org.apache.activemq.store.MessageStoreSubscriptionStatistics;
@@ -33,6 +37,9 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
 
   final Subscriptions subscriptions;
   private final AtomicBoolean notifying = new AtomicBoolean();
+
+  /** By sequence, the rows that the topic has yet to offer to its subscriptions. */
+  private final Map<Long, CompletableFuture<Boolean>> dispatching = new ConcurrentHashMap<>();
 
   TopicStore(Destinations destinations, int id, DestinationName name, Backlog rows) {
     super(destinations, id, name, rows);
@@ -61,9 +68,11 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
       return null;
     }
     Locator row = nextLocator(send, selections(send));
+    dispatching.put(row.sequence(), new CompletableFuture<>());
     long expiresMillis = send.content.expiresMillis();
     for (Subscription subscription : send.wanting) {
       subscription.inbox.backlog.add(row);
+      subscription.cursor.sentTo(send.message.getRegionDestination());
       if (expiresMillis > 0) {
         subscription.nothingExpiresBeforeMillis =
             Math.min(subscription.nothingExpiresBeforeMillis, expiresMillis);
@@ -130,10 +139,35 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
   public ListenableFuture<Object> asyncAddTopicMessage(ConnectionContext context, Message message)
       throws IOException {
     Submitted submitted = send(context, message);
-    return submitted == null
-        ? FUTURE
-        : new TopicCommit(
-            shared.sequencer(), submitted.ticket(), message.getRegionDestination(), notifying);
+    if (message.isInTransaction()) {
+      return FUTURE;
+    }
+    // The topic asks for the result right after its dispatch.
+    Object row = message.getMessageId().getEntryLocator();
+    Runnable onDispatched = row instanceof Locator stored ? () -> dispatched(stored) : () -> {};
+    if (submitted != null) {
+      return new TopicCommit(
+          shared.sequencer(),
+          submitted.ticket(),
+          message.getRegionDestination(),
+          notifying,
+          onDispatched);
+    }
+    return new InlineListenableFuture() {
+      @Override
+      public @Nullable Object get() {
+        onDispatched.run();
+        return null;
+      }
+    };
+  }
+
+  @Override
+  void dispatched(Locator row) {
+    CompletableFuture<Boolean> dispatch = dispatching.remove(row.sequence());
+    if (dispatch != null) {
+      dispatch.complete(true);
+    }
   }
 
   @Override
@@ -176,8 +210,10 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     if (subscription == null) {
       return;
     }
+    int rows = subscription.cursor.pageSize(max);
     var scan =
-        new Scan(shared, subscription.inbox, subscription.inbox.position, prioritizedMessages, max);
+        new Scan(
+            shared, subscription.inbox, subscription.inbox.position, prioritizedMessages, rows);
     int handed = 0;
     do {
       MessageRow row = scan.next();
@@ -186,9 +222,13 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
       }
       Message message = load(row);
       if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
+        CompletableFuture<Boolean> dispatch = dispatching.get(row.locator().sequence());
+        if (dispatch != null && listener instanceof PendingMessageCursor cursor) {
+          subscription.cursor.pagedBefore(dispatch, cursor);
+        }
         handed += listener.recoverMessage(message) ? 1 : 0;
       }
-    } while (handed == 0 || (handed < max && listener.hasSpace()));
+    } while (handed == 0 || (handed < rows && listener.hasSpace()));
   }
 
   /** The broker skips a miss while paging without acking it, which would keep its row for ever. */
@@ -233,6 +273,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
       synchronized (shared.lock()) {
         subscription.inbox.rewind();
       }
+      subscription.cursor.rewound(subscription.key());
     }
   }
 

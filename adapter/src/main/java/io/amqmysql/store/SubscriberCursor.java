@@ -1,0 +1,72 @@
+package io.amqmysql.store;
+
+import java.util.concurrent.CompletableFuture;
+import org.apache.activemq.broker.region.DurableTopicSubscription;
+import org.apache.activemq.broker.region.Topic;
+import org.apache.activemq.broker.region.cursors.PendingMessageCursor;
+import org.apache.activemq.util.SubscriptionKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the cache of a subscription's cursor in the broker from repeating or stranding messages.
+ */
+final class SubscriberCursor {
+  private final boolean emptyAtFirst;
+  private volatile boolean started;
+  private volatile @Nullable Topic cachingFor;
+
+  /** Guarded by the cursor's monitor. */
+  private int rowsAheadOfDispatch;
+
+  SubscriberCursor(boolean emptyAtFirst) {
+    this.emptyAtFirst = emptyAtFirst;
+  }
+
+  void sentTo(@Nullable Object regionDestination) {
+    if (!started && emptyAtFirst && regionDestination instanceof Topic topic) {
+      cachingFor = topic;
+    }
+  }
+
+  /**
+   * Until its subscriber first connects, an empty cursor caches messages without remembering them,
+   * so paging would deliver them a second time. They are dropped here, and paged instead.
+   */
+  void rewound(SubscriptionKey key) {
+    Topic topic = cachingFor;
+    if (!started) {
+      started = true;
+      DurableTopicSubscription sub = topic == null ? null : topic.getDurableTopicSubs().get(key);
+      if (sub != null) {
+        sub.getPending().gc();
+      }
+    }
+  }
+
+  /** Dropping its cache shrinks a cursor's pages for good, to the size of the backlog then. */
+  int pageSize(int asked) {
+    Topic topic = cachingFor;
+    return topic == null ? asked : Math.max(asked, topic.getMaxPageSize());
+  }
+
+  /**
+   * A cursor counts a message when the topic dispatches it. One that is paged before that makes the
+   * count too low, and at zero the cursor would go back to its cache, past rows that it never read.
+   */
+  void pagedBefore(CompletableFuture<?> dispatch, PendingMessageCursor cursor) {
+    synchronized (cursor) {
+      if (rowsAheadOfDispatch == 0 && !cursor.isUseCache()) {
+        return;
+      }
+      rowsAheadOfDispatch++;
+      cursor.setUseCache(false);
+    }
+    var unused =
+        dispatch.thenRun(
+            () -> {
+              synchronized (cursor) {
+                cursor.setUseCache(--rowsAheadOfDispatch == 0);
+              }
+            });
+  }
+}
