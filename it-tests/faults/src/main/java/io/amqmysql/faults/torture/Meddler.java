@@ -55,6 +55,8 @@ public record Meddler(Database database, StoreUnderTest store) {
     database.execute("CREATE TABLE IF NOT EXISTS ballast (id SERIAL PRIMARY KEY)");
     var holder = database.connect();
     holder.setAutoCommit(false);
+    // A scan then keeps its locks only on the rows that it asks for.
+    holder.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     while (true) {
       try {
         execute(holder, "INSERT INTO ballast VALUES ()" + ",()".repeat(500));

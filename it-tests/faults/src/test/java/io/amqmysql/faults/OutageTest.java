@@ -1,0 +1,160 @@
+package io.amqmysql.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.amqmysql.faults.torture.Fault;
+import io.amqmysql.faults.torture.Meddler;
+import io.amqmysql.faults.torture.Rig;
+import io.amqmysql.faults.torture.StoreUnderTest;
+import io.amqmysql.support.BrokerProcess;
+import io.amqmysql.support.MySqlProcess.Flavor;
+import io.amqmysql.support.Stories;
+import io.amqmysql.support.Wait;
+import jakarta.jms.JMSException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A lone broker whose database goes away. */
+class OutageTest {
+  @AutoClose private static Rig rig;
+  private static BrokerProcess broker;
+
+  @BeforeAll
+  static void startWithoutAStandby() throws Exception {
+    rig = Rig.start(StoreUnderTest.MYSQL, Flavor.MYSQL);
+    broker = rig.brokers().master();
+    rig.brokers().other(broker).kill();
+  }
+
+  @Test
+  void clientsUnderLoadNoticeNothingButADelay() throws Exception {
+    var faults =
+        List.of(
+            Fault.KILL_MYSQL,
+            Fault.CUT_CONNECTIONS,
+            Fault.KILL_SESSIONS,
+            Fault.BLACK_HOLE,
+            Fault.READ_ONLY,
+            Fault.DEADLOCK);
+    var random = new Random(1);
+    Undisturbed.by(
+        broker,
+        rig.database(),
+        faults.stream()
+            .<Stories.Interruption>map(fault -> () -> fault.inject(rig, random))
+            .toList());
+  }
+
+  @Test
+  void aSendWaitsThroughARestartThatTheLogTellsOfOnce() throws Exception {
+    try (var sender = broker.queue("waiting").sender()) {
+      sender.send("before");
+      int start = broker.log().length();
+      rig.mysql().kill();
+      var sending = Background.start(() -> sender.send("during"));
+      Wait.until("the outage's line", () -> broker.log().indexOf(LogLines.GONE, start) > 0);
+      assertThat(sending).isNotDone();
+
+      rig.mysql().start();
+
+      sending.join();
+      assertThat(broker.log().substring(start).lines())
+          .satisfiesExactly(
+              first -> assertThat(first).contains(LogLines.GONE),
+              second -> assertThat(second).contains(LogLines.BACK));
+    }
+    assertThat(broker.queue("waiting").drain()).containsExactly("before", "during");
+  }
+
+  @Test
+  @Tag("slow")
+  void aLongOutageIsLoggedAgainNowAndThen() throws Exception {
+    rig.mysql().kill();
+    broker.awaitLog(LogLines.REMINDER);
+    rig.mysql().start();
+    broker.queue("reminded").send("after");
+
+    assertThat(LogLines.count(broker, LogLines.REMINDER)).isEqualTo(1);
+    assertThat(broker.queue("reminded").drain()).containsExactly("after");
+  }
+
+  @Test
+  void aSendOutlastsLockTimeoutsAndADeadlock() throws Exception {
+    var orders = broker.queue("locked");
+    orders.send("first");
+    var meddler = new Meddler(rig.database(), StoreUnderTest.MYSQL);
+    long timeouts = innoDbCount("lock_timeouts");
+    try (var locks = meddler.lockEverything()) {
+      var sending = Background.start(() -> orders.send("second"));
+      Wait.until("a lock timeout", () -> innoDbCount("lock_timeouts") > timeouts);
+      assertThat(sending).isNotDone();
+      locks.rollback();
+      sending.join();
+    }
+
+    long deadlocks = innoDbCount("lock_deadlocks");
+    try (var locks = meddler.lockMessages()) {
+      var acking = Background.start(() -> orders.receiveAllAndAckOnly("first"));
+      String waits = "SELECT COUNT(*) FROM performance_schema.data_lock_waits";
+      Wait.until("the ack to wait", () -> rig.database().number(waits) > 0);
+      meddler.lockLease(locks);
+      locks.rollback();
+      acking.join();
+    }
+
+    assertThat(innoDbCount("lock_deadlocks")).isGreaterThan(deadlocks);
+    assertThat(rig.database().bodiesIn("locked")).containsExactly("second");
+    assertThat(orders.drain()).containsExactly("second");
+  }
+
+  @Test
+  void sessionsThatTheServerTimesOutAreReplaced() throws Exception {
+    var database = rig.database();
+    database.execute("SET GLOBAL wait_timeout = 1");
+    try {
+      broker.queue("idle").send("stored");
+      broker.restart();
+      // Only the writer's session is kept busy, by its heartbeats.
+      String idle =
+          "SELECT COUNT(*) FROM information_schema.processlist WHERE db = ? AND command = 'Sleep'";
+      Wait.until("the readers to time out", () -> database.number(idle, database.name()) == 1);
+
+      assertThat(broker.queue("idle").drain()).containsExactly("stored");
+      assertThat(broker.log()).doesNotContain(LogLines.GONE);
+    } finally {
+      database.execute("SET GLOBAL wait_timeout = DEFAULT");
+    }
+  }
+
+  @Test
+  void aStopEndsDuringAnOutageAndAStartWaitsForItsEnd() throws Exception {
+    try (var sender = broker.queue("stopped").sender()) {
+      sender.send("confirmed");
+      int start = broker.log().length();
+      rig.mysql().kill();
+      var sending = Background.start(() -> sender.send("never confirmed"));
+      Wait.until("the outage's line", () -> broker.log().indexOf(LogLines.GONE, start) > 0);
+
+      broker.stop();
+
+      assertThatThrownBy(sending::join).hasCauseInstanceOf(JMSException.class);
+    }
+    broker.launch();
+    broker.awaitLog(LogLines.GONE);
+    assertThat(broker.isServing()).isFalse();
+    rig.mysql().start();
+    broker.awaitStarted();
+    assertThat(broker.queue("stopped").drain()).containsExactly("confirmed");
+  }
+
+  private static long innoDbCount(String metric) throws SQLException {
+    return rig.database()
+        .number("SELECT count FROM information_schema.innodb_metrics WHERE name = ?", metric);
+  }
+}

@@ -1,0 +1,89 @@
+package io.amqmysql.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.amqmysql.support.Database;
+import io.amqmysql.support.EmbeddedBroker;
+import jakarta.jms.Session;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.region.MessageReference;
+import org.apache.activemq.broker.region.Subscription;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.broker.region.policy.SimpleDispatchPolicy;
+import org.apache.activemq.filter.MessageEvaluationContext;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Races between a topic's dispatch and a subscriber's paging, which a takeover makes likely. */
+class SubscriberCursorTest {
+  @AutoClose private final Database database = Database.create();
+
+  private final CompletableFuture<Void> reached = new CompletableFuture<>();
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
+
+  SubscriberCursorTest() throws SQLException {}
+
+  @Test
+  void messagesSentBeforeTheSubscriberIsBackArriveOnce() throws Exception {
+    try (var broker = EmbeddedBroker.start(database)) {
+      var alice = broker.topic("news").subscribe("alice");
+      broker.restart();
+      alice.topic().send("first", "second");
+      var pulling = broker.withClients(factory -> factory.getPrefetchPolicy().setAll(0));
+
+      try (var receiver = alice.receiver(pulling, Session.CLIENT_ACKNOWLEDGE)) {
+        alice.topic().send("third");
+        assertThat(receiver.receive(3)).containsExactly("first", "second", "third");
+      }
+    }
+  }
+
+  @Test
+  void pagingThatOvertakesADispatchStrandsNothing() throws Exception {
+    try (var broker = EmbeddedBroker.start(database, this::holdDispatchOfSlow)) {
+      var alice = broker.topic("news").subscribe("alice");
+      alice.topic().send("stored");
+      broker.restart();
+      var pulling = broker.withClients(factory -> factory.getPrefetchPolicy().setAll(0));
+      try (var receiver = alice.receiver(pulling, Session.CLIENT_ACKNOWLEDGE)) {
+        var sending = Background.start(() -> alice.topic().send("slow", Map.of("slow", true)));
+        reached.join();
+        assertThat(receiver.receive(1)).containsExactly("stored");
+        alice.topic().send("counted");
+        assertThat(receiver.receive(1)).containsExactly("slow");
+
+        released.complete(null);
+        sending.join();
+        alice.topic().send("last");
+
+        assertThat(receiver.receive(2)).containsExactly("counted", "last");
+      } finally {
+        released.complete(null);
+      }
+    }
+  }
+
+  private void holdDispatchOfSlow(BrokerService service) {
+    var policy = new PolicyEntry();
+    policy.setDispatchPolicy(
+        new SimpleDispatchPolicy() {
+          @Override
+          public boolean dispatch(
+              MessageReference node, MessageEvaluationContext context, List<Subscription> consumers)
+              throws Exception {
+            if (node.getMessage().getProperty("slow") != null) {
+              reached.complete(null);
+              released.join();
+            }
+            return super.dispatch(node, context, consumers);
+          }
+        });
+    service.setDestinationPolicy(new PolicyMap());
+    service.getDestinationPolicy().setDefaultEntry(policy);
+  }
+}
