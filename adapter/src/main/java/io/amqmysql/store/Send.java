@@ -138,6 +138,12 @@ final class Send implements Step {
   }
 
   @Override
+  public void discard() {
+    message.getMessageId().setEntryLocator(DestinationStore.NOT_STORED);
+    store.dropRepeat(message);
+  }
+
+  @Override
   public void follow(boolean committed) {
     if (cached != null) {
       store.dispatched(cached.locator());
