@@ -17,6 +17,7 @@ import io.amqmysql.model.Totals;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.region.BaseDestination;
 import org.apache.activemq.command.Message;
@@ -251,6 +252,17 @@ abstract class DestinationStore extends AbstractMessageStore {
       removeForAll(locator, String.valueOf(e.getMessage()));
       uncountInBroker();
       return null;
+    }
+  }
+
+  /** As {@link #load}, for paging: a failed read must not leave the position beyond the row. */
+  final @Nullable Message loadOrPutBack(MessageRow row, Consumer<MessageRow> putBack)
+      throws IOException {
+    try {
+      return load(row);
+    } catch (IOException e) {
+      putBack.accept(row);
+      throw e;
     }
   }
 

@@ -191,9 +191,15 @@ final class QueueStore extends DestinationStore {
       if (row == null) {
         return;
       }
-      Message message = load(row);
+      Message message = loadOrPutBack(row, replaying ? this::replayAgain : scan::putBack);
       handed += message != null && listener.recoverMessage(message) ? 1 : 0;
     } while (handed == 0 || (handed < max && listener.canRecoveryNextMessage()));
+  }
+
+  private void replayAgain(MessageRow row) {
+    synchronized (shared.lock()) {
+      redeliver(row.locator());
+    }
   }
 
   private @Nullable MessageRow nextReplayed() {

@@ -93,6 +93,13 @@ final class Scan {
     }
   }
 
+  /** Makes the row that was returned last the next one again, after it could not be loaded. */
+  void putBack(MessageRow row) {
+    synchronized (shared.lock()) {
+      position[row.locator().priority()] = row.locator().sequence() - 1;
+    }
+  }
+
   private @Nullable MessageRow choose() {
     long before = limit.getAsLong();
     MessageRow best = null;

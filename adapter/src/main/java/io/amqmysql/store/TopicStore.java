@@ -220,7 +220,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
       if (row == null) {
         return;
       }
-      Message message = load(row);
+      Message message = loadOrPutBack(row, scan::putBack);
       if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
         CompletableFuture<Boolean> dispatch = dispatching.get(row.locator().sequence());
         if (dispatch != null && listener instanceof PendingMessageCursor cursor) {
