@@ -78,6 +78,9 @@ public final class BrokerMain {
         var topic = (TopicMessageStore) destination(words.get(1)).getMessageStore();
         return topic.getMessageCount(words.get(2), words.get(3));
       }
+      case "compiled" -> {
+        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+      }
       case "heap" -> {
         System.gc();
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();

@@ -5,6 +5,7 @@ import io.amqmysql.support.TcpProxy;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -15,6 +16,8 @@ import org.apache.activemq.command.ActiveMQDestination;
 
 /** One store in a broker process of its own, with the network between it and MySQL. */
 public final class Rig implements AutoCloseable {
+  private static final int MAX_COMPILE_WINDOWS = 10;
+
   public static final Duration USUAL_EXPIRY_PERIOD = Duration.ofSeconds(30);
 
   private final Store store;
@@ -146,6 +149,25 @@ public final class Rig implements AutoCloseable {
 
   public double heapAfterGcMebibytes() throws IOException {
     return jvm.ask("heap") / (double) (1 << 20);
+  }
+
+  /**
+   * With traffic running: waits until compiling it no longer takes the broker's and clients' cores.
+   */
+  public void awaitCompiled(Duration window) throws IOException, InterruptedException {
+    long before = compileMillis();
+    for (int i = 0; i < MAX_COMPILE_WINDOWS; i++) {
+      Thread.sleep(window.toMillis());
+      long now = compileMillis();
+      if (now - before < window.toMillis() / 5) {
+        return;
+      }
+      before = now;
+    }
+  }
+
+  private long compileMillis() throws IOException {
+    return jvm.ask("compiled") + ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
   }
 
   /** The processor time that the broker and MySQL have used, without the clients'. */

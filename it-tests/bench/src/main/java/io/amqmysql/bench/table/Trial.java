@@ -2,6 +2,7 @@ package io.amqmysql.bench.table;
 
 import io.amqmysql.bench.load.Flow;
 import io.amqmysql.bench.load.Ledger;
+import io.amqmysql.bench.load.Meter;
 import io.amqmysql.bench.load.Rate;
 import io.amqmysql.bench.load.Sample;
 import io.amqmysql.bench.load.Traffic;
@@ -54,20 +55,25 @@ final class Trial {
       case SEND1 -> send(traffic, 1, 1);
       case SEND32 -> send(traffic, 32, 1);
       case TX100 -> send(traffic, 4, 100);
-      case FLOW -> Flow.throughQueue(traffic).measure(window);
-      case TOPIC -> Flow.throughTopic(traffic).measure(window);
+      case FLOW -> warm(Flow.throughQueue(traffic));
+      case TOPIC -> warm(Flow.throughTopic(traffic));
       case DRAIN -> Rate.onceLevel(() -> drain(traffic), MAX_DRAIN_WARM_UPS);
       case RELAY -> {
         traffic.relay(8);
         traffic.fill(RELAY_MESSAGES);
-        yield traffic.sends().measure(window);
+        yield warm(traffic.sends());
       }
     };
   }
 
   private Rate send(Traffic traffic, int producers, int perCommit) throws Exception {
     traffic.produce(producers, perCommit);
-    return traffic.sends().measure(window);
+    return warm(traffic.sends());
+  }
+
+  private Rate warm(Meter meter) throws Exception {
+    rig.awaitCompiled(window);
+    return meter.measure(window);
   }
 
   /** A fast store gets a new backlog and a restart for each sample; a slow one carries on. */
