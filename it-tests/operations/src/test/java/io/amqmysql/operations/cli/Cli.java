@@ -1,0 +1,90 @@
+package io.amqmysql.operations.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.amqmysql.support.BrokerVersion;
+import io.amqmysql.support.ChildProcess;
+import io.amqmysql.support.Database;
+import io.amqmysql.support.Project;
+import io.amqmysql.support.Wait;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs the command line through plain java, on one ActiveMQ release's libraries. */
+final class Cli {
+  record Result(int exitCode, String out, String err) {
+    /** The standard output of a run that must have succeeded. */
+    String output() {
+      assertThat(exitCode).as(out + err).isZero();
+      return out;
+    }
+
+    void endedWith(int expectedCode, String... errorTexts) {
+      assertThat(exitCode).as(out + err).isEqualTo(expectedCode);
+      assertThat(err).contains(errorTexts).doesNotContain("\tat ", "    at ");
+    }
+  }
+
+  private final BrokerVersion version;
+  private final Map<String, String> environment = new HashMap<>();
+  private final List<String> jvmOptions =
+      new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"));
+
+  Cli(BrokerVersion version, Database database) {
+    this.version = version;
+    environment.putAll(
+        Map.of(
+            "MYSQL_URL",
+            database.url(),
+            "MYSQL_USER",
+            database.user(),
+            "MYSQL_PASSWORD",
+            database.password()));
+  }
+
+  Cli environment(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  /** Keeps the JVM's optimizing compiler, which only slows a short run. */
+  Cli fullSpeed() {
+    jvmOptions.remove("-XX:TieredStopAtLevel=1");
+    return this;
+  }
+
+  /** The process's log is its standard error. */
+  ChildProcess start(Path out, Object... arguments) throws IOException {
+    var command =
+        new ArrayList<>(
+            List.of("bash", "-c", "exec \"$@\" >\"$0\"", out.toString(), Project.java()));
+    command.addAll(jvmOptions);
+    command.addAll(
+        List.of(
+            "-Dactivemq.idgenerator.localport=1",
+            "-cp",
+            version.classPath(),
+            "io.amqmysql.cli.Main"));
+    Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
+    return ChildProcess.start("command-line", command, environment);
+  }
+
+  Result run(Object... arguments) throws IOException {
+    Path out = Files.createTempFile("command-line", ".out");
+    try (ChildProcess process = start(out, arguments)) {
+      Wait.await("the command's end")
+          .atMost(Duration.ofMinutes(20))
+          .until(() -> !process.isAlive());
+      return new Result(process.awaitExit(), Files.readString(out), process.log());
+    } finally {
+      Files.delete(out);
+    }
+  }
+}
