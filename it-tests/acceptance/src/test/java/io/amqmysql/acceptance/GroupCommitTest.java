@@ -78,8 +78,8 @@ class GroupCommitTest {
         result.get();
       }
 
-      assertThat(commits() - before).isPositive().isLessThan(publishers * sendsEach / 2);
-      assertThat(database.messageRows()).isEqualTo(publishers * sendsEach);
+      assertThat(commits() - before).isPositive().isLessThan((long) publishers * sendsEach / 2);
+      assertThat(database.messageRows()).isEqualTo((long) publishers * sendsEach);
       try (var receiver = subscriber.receiver(Session.CLIENT_ACKNOWLEDGE)) {
         assertThat(receiver.receive(publishers * sendsEach)).doesNotHaveDuplicates();
       }
