@@ -16,6 +16,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XASession;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,6 @@ import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
-import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.command.XATransactionId;
 import org.jspecify.annotations.Nullable;
@@ -143,16 +143,21 @@ final class Branch implements AutoCloseable {
     return xid;
   }
 
+  void commitPrepared() throws XAException {
+    session.getXAResource().commit(xid, false);
+  }
+
   void commitInOnePhase() throws XAException {
     session.getXAResource().commit(end(), true);
   }
 
+  /** Also succeeds when the broker has died meanwhile. */
   @Override
   public void close() throws JMSException {
     try {
       connection.close();
     } catch (JMSException e) {
-      if (!((ActiveMQConnection) connection).isTransportFailed()) {
+      if (!(e.getCause() instanceof IOException)) {
         throw e;
       }
     }
@@ -162,8 +167,7 @@ final class Branch implements AutoCloseable {
     return source instanceof Channel channel ? channel.source() : source;
   }
 
-  private static XAConnection connect(Broker broker, @Nullable String clientId)
-      throws JMSException {
+  static XAConnection connect(Broker broker, @Nullable String clientId) throws JMSException {
     var factory = new ActiveMQXAConnectionFactory(broker.url());
     factory.setClientID(clientId);
     factory.setWatchTopicAdvisories(false);

@@ -6,6 +6,7 @@ import io.amqmysql.support.Source;
 import io.amqmysql.support.Subscriber;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +31,8 @@ final class Model {
     /** Handed back since the last start, so that the broker chooses when they come again. */
     private final Set<Item> unordered = new HashSet<>();
 
+    private final Set<Item> late = new HashSet<>();
+
     Reader(String destination, Source source, @Nullable String colour) {
       this.destination = destination;
       this.source = source;
@@ -48,6 +51,16 @@ final class Model {
       return owed.stream().filter(item -> !undecided.contains(item)).toList();
     }
 
+    /** All that it has yet to ack for good. */
+    List<String> owedTexts() {
+      return owed.stream().map(Item::text).toList();
+    }
+
+    /** The broker pages no further for a subscriber whose prepared ack is still in its cursor. */
+    private boolean isHeldUp() {
+      return source instanceof Subscriber && !Collections.disjoint(undecided, unordered);
+    }
+
     boolean hasUndecided() {
       return !undecided.isEmpty();
     }
@@ -63,10 +76,10 @@ final class Model {
                 .filter(candidate -> candidate.text().equals(text))
                 .findFirst()
                 .orElseThrow();
-        if (!unordered.contains(item)) {
+        if (isOrdered(item)) {
           assertThat(waiting.subList(0, waiting.indexOf(item)))
               .as("what %s overtook for %s", item, this)
-              .noneMatch(earlier -> sameLane(earlier, item) && !unordered.contains(earlier));
+              .noneMatch(earlier -> sameLane(earlier, item) && isOrdered(earlier));
         }
         waiting.remove(item);
         items.add(item);
@@ -89,6 +102,10 @@ final class Model {
       unordered.addAll(items);
     }
 
+    private boolean isOrdered(Item item) {
+      return !unordered.contains(item) && !late.contains(item);
+    }
+
     private boolean sameLane(Item first, Item second) {
       return !destination.startsWith(PRIORITIZED) || first.priority() == second.priority();
     }
@@ -108,6 +125,10 @@ final class Model {
     return List.copyOf(readers);
   }
 
+  List<Reader> freeReaders() {
+    return readers.stream().filter(reader -> !reader.isHeldUp()).toList();
+  }
+
   void add(Reader reader) {
     readers.add(reader);
   }
@@ -123,6 +144,11 @@ final class Model {
         reader.owed.add(item);
       }
     }
+  }
+
+  /** The broker may place a prepared send by the time that it was sent, or by its commit. */
+  void committedLate(Item item) {
+    readers.forEach(reader -> reader.late.add(item));
   }
 
   void restarted() {

@@ -13,6 +13,7 @@ import io.amqmysql.support.Database;
 import io.amqmysql.support.EmbeddedBroker;
 import io.amqmysql.support.Subscriber;
 import io.amqmysql.support.Target;
+import io.amqmysql.support.TestQueue;
 import io.amqmysql.support.TestTopic;
 import io.amqmysql.support.Texts;
 import io.amqmysql.support.Wait;
@@ -50,6 +51,7 @@ final class RandomRun {
   private final Random random;
   private final Database database;
   private final EmbeddedBroker broker;
+  private final RandomSettings settings;
   private final Broker clients;
   private final Model model = new Model();
   private final List<Place> places = new ArrayList<>();
@@ -61,7 +63,7 @@ final class RandomRun {
           new Step("send", 5, this::send),
           new Step("send a burst", 3, this::sendBurst),
           new Step("ack some", 10, this::ackSome),
-          new Step("catch up", 2, () -> catchUp(pick(model.readers()))),
+          new Step("catch up", 2, () -> catchUp(pick(model.freeReaders()))),
           new Step("transaction", 4, this::transact),
           new Step("prepare", 3, this::prepare),
           new Step("settle", 2, this::settle),
@@ -71,7 +73,8 @@ final class RandomRun {
           new Step("restart", 2, this::restart));
   private int sent;
 
-  RandomRun(long seed, Database database, EmbeddedBroker broker) {
+  RandomRun(long seed, Database database, EmbeddedBroker broker, RandomSettings settings) {
+    this.settings = settings;
     this.random = new Random(seed);
     this.database = database;
     this.broker = broker;
@@ -79,6 +82,10 @@ final class RandomRun {
         broker.withClients(
             factory -> {
               factory.getPrefetchPolicy().setAll(0);
+              factory.getPrefetchPolicy().setQueuePrefetch(random.nextBoolean() ? 0 : 5);
+              if (settings.subscribersMayHandBack() && random.nextBoolean()) {
+                factory.getPrefetchPolicy().setDurableTopicPrefetch(5);
+              }
               factory.getRedeliveryPolicy().setMaximumRedeliveries(-1);
               factory.setSendAcksAsync(random.nextBoolean());
               factory.setUseAsyncSend(random.nextBoolean());
@@ -90,6 +97,7 @@ final class RandomRun {
     var weighted =
         steps.stream().flatMap(step -> Collections.nCopies(step.weight(), step).stream()).toList();
     try {
+      history.add(settings.toString());
       createDestinations();
       for (int i = 0; i < count; i++) {
         Step step = pick(weighted);
@@ -136,13 +144,14 @@ final class RandomRun {
   }
 
   private void ackSome() throws JMSException {
-    Reader reader = pick(model.readers());
+    Reader reader = pick(model.freeReaders());
     try (var receiver = reader.source().receiver(INDIVIDUAL_ACKNOWLEDGE)) {
       var messages = receiver.take(someOf(reader));
       var items = delivered(reader, Texts.of(messages));
       var order = new ArrayList<>(IntStream.range(0, items.size()).boxed().toList());
       Collections.shuffle(order, random);
-      for (int i : order.subList(0, random.nextInt(order.size() + 1))) {
+      for (int i :
+          order.subList(0, mayHandBack(reader) ? random.nextInt(order.size() + 1) : order.size())) {
         history.add("ack " + items.get(i).text());
         messages.get(i).acknowledge();
         reader.acked(List.of(items.get(i)));
@@ -159,12 +168,12 @@ final class RandomRun {
   }
 
   private void transact() throws JMSException {
-    Reader reader = pick(model.readers());
+    Reader reader = pick(model.freeReaders());
     try (var receiver = reader.source().receiver(SESSION_TRANSACTED)) {
       var acks = delivered(reader, receiver.receive(someOf(reader)));
       var sends = newSends(random.nextInt(5));
       write(receiver.session(), sends);
-      if (random.nextInt(3) > 0) {
+      if (random.nextInt(3) > 0 || !mayHandBack(reader)) {
         history.add("commit");
         receiver.commit();
         reader.acked(acks);
@@ -177,9 +186,13 @@ final class RandomRun {
     if (prepared.size() == MAX_PREPARED) {
       return;
     }
-    Reader reader = pick(model.readers());
+    Reader reader = pick(model.freeReaders());
     try (var branch = Branch.on(reader.source())) {
-      var acks = delivered(reader, branch.receive(reader.source(), Math.min(3, someOf(reader))));
+      var acks =
+          delivered(
+              reader,
+              branch.receive(
+                  reader.source(), mayHandBack(reader) ? Math.min(3, someOf(reader)) : 0));
       var sends = newSends(1 + random.nextInt(3));
       for (Send send : sends) {
         branch.send(
@@ -206,6 +219,7 @@ final class RandomRun {
     if (outcome == Outcome.COMMIT) {
       branch.reader().acked(branch.acks());
       commit(branch.sends());
+      branch.sends().forEach(send -> model.committedLate(send.item()));
     } else {
       branch.reader().rolledBack(branch.acks());
     }
@@ -250,26 +264,13 @@ final class RandomRun {
   }
 
   private void compareRows() {
-    Wait.untilAsserted(
-        () -> {
-          for (Place place : places) {
-            var bodies = database.bodiesIn(place.name());
-            assertThat(bodies.stream().filter(body -> !body.equals(EXPIRING)))
-                .as(place.name())
-                .containsExactlyInAnyOrderElementsOf(model.stored(place.name()));
-            assertThat(
-                    database.number(
-                        "SELECT COALESCE(SUM(messages), 0) FROM amq_backlog WHERE destination = ?",
-                        place.name()))
-                .as("the backlog of %s", place.name())
-                .isEqualTo(bodies.size());
-          }
-        });
+    Wait.untilAsserted(() -> new StoredState(database, EXPIRING).requireEqualTo(model));
   }
 
   private void restart() throws Exception {
     broker.restart();
     model.restarted();
+    history.add(settings.toString());
   }
 
   private void finish() throws Exception {
@@ -298,6 +299,10 @@ final class RandomRun {
 
   private static @Nullable String selector(@Nullable String colour) {
     return colour == null ? null : "colour = '" + colour + "'";
+  }
+
+  private boolean mayHandBack(Reader reader) {
+    return reader.source() instanceof TestQueue || settings.subscribersMayHandBack();
   }
 
   private int someOf(Reader reader) {

@@ -1,13 +1,11 @@
 package io.amqmysql.features;
 
-import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
+import static io.amqmysql.features.CutSend.onceInEach;
 import static org.apache.activemq.ScheduledMessage.AMQ_SCHEDULED_DELAY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.amqmysql.features.Channel.Kind;
-import io.amqmysql.support.Broker;
 import io.amqmysql.support.BrokerConfig;
-import io.amqmysql.support.Source;
 import io.amqmysql.support.Target;
 import java.time.Duration;
 import java.util.HashMap;
@@ -134,7 +132,7 @@ class ResendTest extends AcrossACrash {
     var reminders = queue("reminders");
     var properties = new HashMap<>(Gate.beforeReply(reminders.name()));
     properties.put(AMQ_SCHEDULED_DELAY, Duration.ofHours(1).toMillis());
-    var sender = failover("").queue(reminders.name()).sender();
+    var sender = CutSend.failover(broker, "").queue(reminders.name()).sender();
     var sending = Background.start(() -> sender.send("cut", properties));
     Gate.awaitHalt(broker, properties);
     return () -> {
@@ -148,7 +146,7 @@ class ResendTest extends AcrossACrash {
   @Story
   Executable aClientThatReplaysAllItSentDoublesNothing(Kind kind) throws Exception {
     var orders = channel(kind, "orders");
-    var replaying = failover("&trackMessages=true");
+    var replaying = CutSend.failover(broker, "&trackMessages=true");
     Target target =
         kind == Kind.QUEUE ? replaying.queue(orders.name()) : replaying.topic(orders.name());
     var sender = target.sender();
@@ -162,38 +160,7 @@ class ResendTest extends AcrossACrash {
     };
   }
 
-  /** Sends "before", "cut" and "after", and returns once the second has come as far as the cut. */
   private Background sendAcrossTheCrash(Target target, Cut cut) {
-    var properties = cut.properties(name("cut"));
-    var sending =
-        Background.start(
-            () -> {
-              try (var connection = failover("").connect()) {
-                var session = connection.createSession(false, AUTO_ACKNOWLEDGE);
-                var producer = session.createProducer(target.destination());
-                var marked = session.createTextMessage("cut");
-                for (var property : properties.entrySet()) {
-                  marked.setObjectProperty(property.getKey(), property.getValue());
-                }
-                producer.send(session.createTextMessage("before"));
-                producer.send(marked);
-                producer.send(session.createTextMessage("after"));
-              }
-            });
-    Gate.awaitHalt(broker, properties);
-    return sending;
-  }
-
-  private Broker failover(String options) {
-    return () -> "failover:(" + broker.url() + ")?maxReconnectDelay=200" + options;
-  }
-
-  private static Executable onceInEach(Background sending, Source... sources) {
-    return () -> {
-      sending.finish();
-      for (Source source : sources) {
-        assertThat(source.drain()).as("%s", source).containsExactly("before", "cut", "after");
-      }
-    };
+    return CutSend.start(broker, target, cut.properties(name("cut")));
   }
 }

@@ -126,6 +126,25 @@ class RunningSchedulerTest {
         .noneMatch(ActiveMQDestination::isTemporary);
   }
 
+  @Test
+  void aJobThatIsRemovedWhileItsFiringWaitsIsNotDelivered() throws Exception {
+    start(service -> service.getSystemUsage().getStoreUsage().setLimit(10_000));
+    var reminders = broker.queue("reminders");
+    var ballast = broker.queue("ballast");
+    String filler = "x".repeat(20_000);
+    ballast.send(filler);
+    var statistics =
+        broker.service().getDestination(reminders.destination()).getDestinationStatistics();
+    reminders.send("cancelled", SOON);
+    Wait.until("a firing that waits", () -> statistics.getBlockedSends().getCount() > 0);
+
+    new Jobs(broker).removeAll();
+    Expect.exactly(ballast, filler);
+
+    reminders.send("next", SOON);
+    Expect.exactly(reminders, "next");
+  }
+
   private void start(EmbeddedBroker.Setup more) throws Exception {
     database = Database.create();
     broker =

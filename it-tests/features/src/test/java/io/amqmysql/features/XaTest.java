@@ -9,6 +9,10 @@ import io.amqmysql.support.BrokerConfig;
 import jakarta.jms.JMSException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CyclicBarrier;
+import java.util.stream.Stream;
+import javax.transaction.xa.XAException;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.function.Executable;
 
@@ -203,6 +207,58 @@ class XaTest extends AcrossACrash {
       Expect.exactly(stayer, "story");
       awaitNoRows(news.name());
     };
+  }
+
+  @Story
+  Executable aFailoverClientReplaysItsPreparedBranchAndDoublesNothing(Kind kind) throws Exception {
+    var orders = channel(kind, "orders");
+    var branch = Branch.on(CutSend.failover(broker, "").queue(name("unused")));
+    branch.send(orders, "first", "second");
+    branch.prepare();
+    return () -> {
+      try (branch) {
+        branch.commitPrepared();
+      }
+      Expect.exactly(orders, "first", "second");
+    };
+  }
+
+  @Story
+  Executable aBranchThatSeveralConnectionsCommitAtOnceCommitsOnce(Kind kind) throws Exception {
+    var orders = channel(kind, "orders");
+    Xid recovered = Branch.prepareSend(orders, "recovered");
+    return () -> {
+      commitFromSeveralConnections(recovered);
+      commitFromSeveralConnections(Branch.prepareSend(orders, "fresh"));
+      assertThat(database.bodiesIn(orders.name())).containsExactly("recovered", "fresh");
+      Expect.inAnyOrder(orders, "recovered", "fresh");
+    };
+  }
+
+  /** Those that come too late are told that the branch is unknown, or finished. */
+  private void commitFromSeveralConnections(Xid xid) throws Exception {
+    int count = 6;
+    var together = new CyclicBarrier(count);
+    var refusals = new ConcurrentLinkedQueue<XAException>();
+    var commits =
+        Stream.generate(
+                () ->
+                    Background.start(
+                        () -> {
+                          try (var connection = Branch.connect(broker, null)) {
+                            var resource = connection.createXASession().getXAResource();
+                            together.await();
+                            resource.commit(xid, false);
+                          } catch (XAException late) {
+                            refusals.add(late);
+                          }
+                        }))
+            .limit(count)
+            .toList();
+    for (Background commit : commits) {
+      commit.finish();
+    }
+    assertThat(refusals).hasSizeLessThan(count);
   }
 
   private static Xid prepareAckAndSend(Channel channel) throws Exception {
