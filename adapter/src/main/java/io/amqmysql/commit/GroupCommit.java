@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Commits tickets in the order of their submission. While one batch is in flight the next gathers,
- * so batches grow with the load, and no timer delays a lone send.
+ * so batches grow with the load. Nothing delays a lone send.
  */
 public final class GroupCommit implements AutoCloseable {
-  private static final long GATHER_ACKS_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final long GATHER_ACKS_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long MAX_WAITING_BYTES = 8 << 20;
   private static final int MAX_WAITING_TICKETS = 8192;
 
@@ -32,6 +32,8 @@ public final class GroupCommit implements AutoCloseable {
   private final Condition work = lock.newCondition();
   private final Condition room = lock.newCondition();
   private final TicketQueue queue = new TicketQueue();
+  private final Linger linger = new Linger();
+  private final AtomicInteger waitingThreads = new AtomicInteger();
   private final AtomicLong waitingBytes = new AtomicLong();
   private final AtomicInteger waitingTickets = new AtomicInteger();
 
@@ -124,11 +126,29 @@ public final class GroupCommit implements AutoCloseable {
     return halted != null;
   }
 
-  void writeIfIdle() {
+  void await(Ticket ticket, CompletableFuture<?> done) {
+    waitingThreads.incrementAndGet();
+    try {
+      writeIfDue(ticket);
+      done.join();
+    } finally {
+      waitingThreads.decrementAndGet();
+    }
+  }
+
+  private void writeIfDue(Ticket awaited) {
     List<Ticket> batch;
     lock.lock();
     try {
+      queue.markAwaited(awaited);
+      linger.saw(waitingThreads.get());
       if (writing || !queue.hasReady()) {
+        return;
+      }
+      if (lingerNanos() > 0) {
+        if (queue.readyAwaited() == 1) {
+          work.signal(); // The background thread keeps the time.
+        }
         return;
       }
       batch = takeTurn();
@@ -183,9 +203,16 @@ public final class GroupCommit implements AutoCloseable {
     }
   }
 
+  private long lingerNanos() {
+    return linger.nanosLeft(queue.readyAwaited(), queue.readyChanges());
+  }
+
   private long nanosUntilWork() {
-    if (queue.hasReady() || closing || halted != null) {
+    if (closing || halted != null) {
       return 0;
+    }
+    if (queue.hasReady()) {
+      return lingerNanos();
     }
     long untilHeartbeat = heartbeatNanos - (System.nanoTime() - writer.lastCommitNanos());
     long gathered = queue.gatheringForNanos();
@@ -196,6 +223,7 @@ public final class GroupCommit implements AutoCloseable {
 
   private List<Ticket> takeTurn() {
     writing = true;
+    linger.turnStarted(waitingThreads.get());
     if (closing || queue.gatheringForNanos() >= GATHER_ACKS_NANOS) {
       queue.releaseGathered();
     }
@@ -228,6 +256,7 @@ public final class GroupCommit implements AutoCloseable {
     locked(
         () -> {
           writing = false;
+          linger.turnEnded();
           room.signalAll();
           if (queue.hasReady()
               || queue.gatheringForNanos() != Long.MIN_VALUE

@@ -20,6 +20,12 @@ public final class Ticket {
   final long sizeBytes;
   final long heapBytes;
   final int adds;
+
+  /** Guarded by the group commit's lock. */
+  boolean awaited;
+
+  boolean gathered;
+  boolean taken;
   private final GroupCommit commit;
   private final Outcome outcome;
   private final CompletableFuture<Optional<IOException>> done = new CompletableFuture<>();
@@ -58,7 +64,7 @@ public final class Ticket {
    */
   public void await() throws IOException {
     if (!done.isDone()) {
-      commit.writeIfIdle();
+      commit.await(this, done);
     }
     IOException failure = done.join().orElse(null);
     if (failure != null) {

@@ -20,6 +20,8 @@ final class TicketQueue {
   private final List<Ticket> gathering = new ArrayList<>();
 
   private long gatheringSinceNanos;
+  private int readyChanges;
+  private int readyAwaited;
 
   /** Only sends may overtake the gathering acks. */
   void add(Ticket ticket) {
@@ -27,6 +29,23 @@ final class TicketQueue {
       releaseGathered();
     }
     ready.add(ticket);
+    readyChanges += ticket.changes.size();
+  }
+
+  void markAwaited(Ticket ticket) {
+    if (!ticket.taken && !ticket.awaited) {
+      ticket.awaited = true;
+      readyAwaited++;
+    }
+  }
+
+  int readyAwaited() {
+    return readyAwaited;
+  }
+
+  /** Gathered acks do not count: they would end every wait for senders. */
+  int readyChanges() {
+    return readyChanges;
   }
 
   /** Returns whether it is the first to gather. */
@@ -44,6 +63,7 @@ final class TicketQueue {
   }
 
   void releaseGathered() {
+    gathering.forEach(ticket -> ticket.gathered = true);
     ready.addAll(gathering);
     gathering.clear();
   }
@@ -69,7 +89,11 @@ final class TicketQueue {
     }
     var batch = new ArrayList<Ticket>(count);
     for (int i = evenCount > 0 ? evenCount : count; i > 0; i--) {
-      batch.add(ready.remove());
+      Ticket ticket = ready.remove();
+      ticket.taken = true;
+      readyChanges -= ticket.gathered ? 0 : ticket.changes.size();
+      readyAwaited -= ticket.awaited ? 1 : 0;
+      batch.add(ticket);
     }
     return batch;
   }

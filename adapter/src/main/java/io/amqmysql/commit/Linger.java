@@ -1,0 +1,45 @@
+package io.amqmysql.commit;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides whether a small batch should wait for senders that are about to come back.
+ *
+ * <p>A commit costs as much as ten rows. Written at once, the batches of many synchronous senders
+ * settle at a few rows each, because most senders are still reading their last reply. So a batch
+ * waits for as many senders as the last commit saw, and never for longer than that commit took. A
+ * lone sender never waits. Not thread-safe.
+ */
+final class Linger {
+  private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
+
+  /** From here on, the rows outweigh the commit. */
+  private static final int ENOUGH_CHANGES = 64;
+
+  private long startedNanos;
+  private int mostWaiting;
+  private int expected;
+  private long untilNanos;
+
+  void turnStarted(int waitingThreads) {
+    startedNanos = System.nanoTime();
+    mostWaiting = waitingThreads;
+  }
+
+  void saw(int waitingThreads) {
+    mostWaiting = Math.max(mostWaiting, waitingThreads);
+  }
+
+  void turnEnded() {
+    long now = System.nanoTime();
+    expected = mostWaiting;
+    untilNanos = now + Math.min(now - startedNanos, MAX_NANOS);
+  }
+
+  /** Zero or less once the batch is to be written. */
+  long nanosLeft(int awaitedTickets, int changes) {
+    return expected < 2 || awaitedTickets >= expected || changes >= ENOUGH_CHANGES
+        ? 0
+        : untilNanos - System.nanoTime();
+  }
+}
