@@ -7,6 +7,7 @@ import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The one place that decides what an SQL error means. */
@@ -29,6 +30,10 @@ public final class SqlErrors {
   private static final Set<Integer> MISSING_RIGHT = Set.of(1044, 1142, 1143, 1227);
   private static final int NO_SUCH_DATABASE = 1049;
 
+  /** DBCP2's own errors have no code: a connection died under its check, or none is free. */
+  private static final Pattern POOL_FAILED =
+      Pattern.compile("isValid\\(\\) returned false|Cannot get a connection, pool error");
+
   private SqlErrors() {}
 
   /** Whether the connection must be replaced. */
@@ -38,6 +43,7 @@ public final class SqlErrors {
     return cause instanceof SQLTimeoutException
         || cause instanceof SQLRecoverableException
         || (state != null && state.startsWith("08") && !isTooLarge(cause))
+        || (state == null && POOL_FAILED.matcher(String.valueOf(cause.getMessage())).find())
         || SERVER_UNUSABLE.contains(cause.getErrorCode());
   }
 
