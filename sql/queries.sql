@@ -49,4 +49,4 @@ GROUP BY format_id, global_id, branch_id, action, destination;
 SELECT owner, owned_since, heartbeat FROM amq_owner;
 
 -- Rows that the broker could not read
-SELECT set_aside_at, destination, message_id, reason FROM amq_set_aside ORDER BY id;
+SELECT CONVERT_TZ(set_aside_at, @@time_zone, '+00:00') AS set_aside_at, destination, message_id, reason FROM amq_set_aside ORDER BY id;

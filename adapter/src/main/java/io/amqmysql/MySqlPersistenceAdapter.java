@@ -127,7 +127,7 @@ public class MySqlPersistenceAdapter
         return;
       }
       stopRequested = false;
-      Database opened = new Settings(url, username, password, dataSource, prefix, lease).database();
+      Database opened = new Settings(url, username, password, dataSource, prefix).database();
       database = opened;
       var tables = new Tables(prefix);
       var standby = new Standby(opened, tables, lease, this::isStopping);

@@ -35,7 +35,7 @@ final class Arguments {
   }
 
   private static UsageException unknown(String word) {
-    if (word.matches("-p.*|--.*password")) {
+    if (word.matches("-p.*|--.*password.*")) {
       return new UsageException(
           "Other users can see a command line, so it takes no password. Set MYSQL_PASSWORD, or use --password-file.");
     }

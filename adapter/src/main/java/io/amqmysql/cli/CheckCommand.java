@@ -11,6 +11,7 @@ import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.tables.Tables;
 import io.amqmysql.transfer.Connector;
 import io.amqmysql.transfer.Snapshot;
+import io.amqmysql.transfer.StartGuard;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -162,6 +163,10 @@ final class CheckCommand implements Command {
           "import",
           "The stock JDBC store's tables hold messages or subscriptions."
               + " A broker starts only after import --from-jdbc, or with ignoreStockTables set to true.");
+    } else if (state.lastStockId() != null
+        && StockTables.DEFAULT.holdMessagesOrSubscriptions(session)
+        && StockTables.DEFAULT.lastMessageId(session) > state.lastStockId()) {
+      findings.warning("import", StartGuard.OUTDATED_IMPORT);
     } else if (state.source() != null) {
       findings.fine("import", "The store has imported " + state.source() + ".");
     }

@@ -65,6 +65,9 @@ public final class MessageCodec {
         || envelope[Integer.BYTES] != OPENWIRE_VERSION) {
       throw new UnreadableException("The envelope is damaged: its checksum does not match.", null);
     }
+    if (payload.bodyType() == BodyType.OPAQUE) {
+      throw new UnreadableException("The body_type is not that of a message.", null);
+    }
     try {
       var message =
           (Message)

@@ -35,7 +35,7 @@ public final class SetupException extends IOException {
     if (SqlErrors.isUntrusted(error)) {
       return "Check that the trust store holds the authority of the server's certificate, and that the certificate names the URL's host.";
     }
-    if (SqlErrors.describe(error).contains("Public Key Retrieval")) {
+    if (SqlErrors.needsPublicKey(error)) {
       return "Remove useSSL=false from the URL, or set serverRSAPublicKeyFile.";
     }
     return "Check the URL, its options and the driver's class name.";

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 public final class SqlErrors {
   public static final int SERVER_IS_READ_ONLY = 1290;
   public static final int NO_SUCH_TABLE = 1146;
+  public static final int LOCK_WAIT_TIMEOUT = 1205;
 
   /** Too many connections, shutting down, read-only, killed, or a cluster node not ready. */
   private static final Set<Integer> SERVER_UNUSABLE =
@@ -77,6 +78,19 @@ public final class SqlErrors {
   public static boolean isUntrusted(SQLException error) {
     return Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
         .anyMatch(GeneralSecurityException.class::isInstance);
+  }
+
+  public static boolean needsPublicKey(SQLException error) {
+    return describe(error).contains("Public Key Retrieval");
+  }
+
+  /** The driver reports these as failures to connect, yet no wait will mend them. */
+  public static boolean isMisconfigured(SQLException error) {
+    String words = describe(error);
+    return isUntrusted(error)
+        || needsPublicKey(error)
+        || words.contains("SSL Connection required")
+        || words.contains("Cannot open file:");
   }
 
   public static int code(SQLException error) {

@@ -66,7 +66,14 @@ final class UrlPools {
           "The url must start with jdbc:mysql:, also for MariaDB, as in " + EXAMPLE + ".");
     }
     try {
-      return ConnectionUrl.getConnectionUrlInstance(url, null).getHostsList();
+      List<HostInfo> hosts = ConnectionUrl.getConnectionUrlInstance(url, null).getHostsList();
+      if (hosts.get(0).getDatabase().contains("=")) {
+        throw new SetupException(
+            "The url's options have run into the database's name. Start them with a question mark, as in "
+                + EXAMPLE
+                + "?option=value.");
+      }
+      return hosts;
     } catch (CJException | IllegalArgumentException e) {
       // The driver's message quotes the part that it cannot parse, which may be a password.
       throw new SetupException(

@@ -93,14 +93,13 @@ public final class Backlog {
     lane(row.priority()).add(row.sequence(), row.sizeBytes());
   }
 
-  /** Returns false, and changes nothing, if the row was not owed. */
-  public boolean ack(Locator row) {
+  /** Changes nothing if the row was not owed. */
+  public void ack(Locator row) {
     if (!owes(row)) {
-      return false;
+      return;
     }
     Lane lane = lane(row.priority());
     lane.uncount(row.sizeBytes());
     lane.settle(recipient.previous(row), row.sequence());
-    return true;
   }
 }

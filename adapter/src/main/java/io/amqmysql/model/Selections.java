@@ -48,10 +48,6 @@ public final class Selections {
     return text.toString();
   }
 
-  public int size() {
-    return ascendingIds.length;
-  }
-
   boolean contains(int subscriptionId) {
     return Arrays.binarySearch(ascendingIds, subscriptionId) >= 0;
   }

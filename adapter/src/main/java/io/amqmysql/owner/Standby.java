@@ -76,10 +76,11 @@ public final class Standby {
         LOG.info("This broker owns the store at {}", database);
         return writer;
       } catch (SQLException e) {
-        if (!SqlErrors.isTransient(e) && !(checked && SqlErrors.isAmbiguous(e))) {
+        boolean passing = SqlErrors.isTransient(e) || (checked && SqlErrors.isAmbiguous(e));
+        if (!passing || SqlErrors.isMisconfigured(e)) {
           throw SetupException.explaining(e);
         }
-        requireNotMisconfigured(e);
+
         outages.failed(SqlErrors.describe(e));
       } catch (HaltedException e) {
         if (!e.needsRestart()) {
@@ -98,15 +99,6 @@ public final class Standby {
 
   public boolean isReachable() {
     return checked && !outages.isDown();
-  }
-
-  /** The driver reports these as failures to connect, yet no wait will mend them. */
-  private static void requireNotMisconfigured(SQLException error) throws SetupException {
-    if (SqlErrors.isUntrusted(error)
-        || SqlErrors.describe(error)
-            .matches("(?s).*(Public Key Retrieval|SSL Connection required|Cannot open file:).*")) {
-      throw SetupException.explaining(error);
-    }
   }
 
   private void checkOnce(Session session, Precondition precondition)

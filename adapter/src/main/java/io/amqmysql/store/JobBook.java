@@ -3,7 +3,6 @@ package io.amqmysql.store;
 import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.commit.Ticket;
-import io.amqmysql.jdbc.Readers;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.JobRequest;
@@ -22,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.apache.activemq.broker.scheduler.CronParser;
 import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +30,9 @@ public final class JobBook {
   private static final int PAGE_ROWS = 500;
 
   private final Sequencer sequencer;
-  private final Readers readers;
+  private final StoredRows rows;
   private final Tables tables;
-  private final LongSupplier confirmedBatch;
+
   private final AtomicLong lastId = new AtomicLong();
   private final AtomicLong sizeBytes = new AtomicLong();
   private final List<Consumer<JobRow>> dueListeners = new CopyOnWriteArrayList<>();
@@ -49,15 +47,14 @@ public final class JobBook {
     void handle(List<JobRow> page) throws IOException;
   }
 
-  JobBook(Sequencer sequencer, Readers readers, Tables tables, LongSupplier confirmedBatch) {
+  JobBook(Sequencer sequencer, StoredRows rows, Tables tables) {
     this.sequencer = sequencer;
-    this.readers = readers;
+    this.rows = rows;
     this.tables = tables;
-    this.confirmedBatch = confirmedBatch;
   }
 
   void load() throws IOException {
-    JobTable.Summary summary = read(tables.jobs::summary);
+    JobTable.Summary summary = rows.readCurrent(tables.jobs::summary);
     lastId.set(summary.lastId());
     sizeBytes.set(summary.sizeBytes());
   }
@@ -229,7 +226,7 @@ public final class JobBook {
 
   /** The first jobs that are due at or after a time. */
   public List<JobRow> firstDue(String scheduler, long fromMillis, int max) throws IOException {
-    return read(
+    return rows.readCurrent(
         session -> tables.jobs.page(session, scheduler, fromMillis, 0, Long.MAX_VALUE, max));
   }
 
@@ -242,7 +239,7 @@ public final class JobBook {
       @Nullable String scheduler, long fromMillis, long throughMillis, PageHandler handler)
       throws IOException {
     List<JobRow> page =
-        read(
+        rows.readCurrent(
             session ->
                 tables.jobs.page(session, scheduler, fromMillis, 0, throughMillis, PAGE_ROWS));
     while (!page.isEmpty()) {
@@ -251,7 +248,7 @@ public final class JobBook {
       page =
           page.size() < PAGE_ROWS
               ? List.of()
-              : read(
+              : rows.readCurrent(
                   session ->
                       tables.jobs.page(
                           session,
@@ -264,20 +261,11 @@ public final class JobBook {
   }
 
   public List<JobRow> withJobId(String scheduler, String jobId) throws IOException {
-    return read(session -> tables.jobs.withJobId(session, scheduler, jobId));
+    return rows.readCurrent(session -> tables.jobs.withJobId(session, scheduler, jobId));
   }
 
   /** Empty if the job has been removed. */
   public Optional<Content> content(JobRow job) throws IOException {
-    return read(session -> tables.jobs.content(session, job));
-  }
-
-  private <T> T read(Readers.Read<T> read) throws IOException {
-    long batch = confirmedBatch.getAsLong();
-    return readers.read(
-        session -> {
-          tables.marker.requireApplied(session, batch);
-          return read.from(session);
-        });
+    return rows.readCurrent(session -> tables.jobs.content(session, job));
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.UnreadableException;
-import io.amqmysql.jdbc.Readers;
 import io.amqmysql.ledger.Draft;
 import io.amqmysql.ledger.Ledger;
 import io.amqmysql.model.Backlog;
@@ -35,21 +34,19 @@ final class Loader {
   private static final int SPANS_PER_READ = 200;
 
   private final Shared shared;
-  private final Readers readers;
-  private final Tables tables;
-  private final long batch;
 
-  Loader(Shared shared, Readers readers, Tables tables, long confirmedBatch) {
+  private final Tables tables;
+
+  Loader(Shared shared, Tables tables) {
     this.shared = shared;
-    this.readers = readers;
+
     this.tables = tables;
-    this.batch = confirmedBatch;
   }
 
   void load(Destinations destinations, JobBook jobs) throws IOException {
-    List<DestinationRow> stored = read(tables.destinations::readAll);
-    List<SubscriptionRow> subscriptions = read(tables.subscriptions::readAll);
-    shared.lastId().set(read(tables.store::read).lastId());
+    List<DestinationRow> stored = shared.rows().readCurrent(tables.destinations::readAll);
+    List<SubscriptionRow> subscriptions = shared.rows().readCurrent(tables.subscriptions::readAll);
+    shared.lastId().set(shared.rows().readCurrent(tables.store::read).lastId());
     stored.forEach(row -> shared.lastId().accumulateAndGet(row.id(), Math::max));
     subscriptions.forEach(row -> shared.lastId().accumulateAndGet(row.id(), Math::max));
 
@@ -65,7 +62,7 @@ final class Loader {
       }
     }
     jobs.load();
-    for (PreparedTransaction prepared : read(tables.prepared::readAll)) {
+    for (PreparedTransaction prepared : shared.rows().readCurrent(tables.prepared::readAll)) {
       shared
           .transactions()
           .restore(prepared, new RecoveredTransaction(shared, destinations, jobs, prepared));
@@ -76,8 +73,8 @@ final class Loader {
 
   private Map<Key, Backlog> restoreLedger(
       List<DestinationRow> stored, List<SubscriptionRow> subscriptions) throws IOException {
-    List<LaneRow> lanes = read(tables.checkpoints::readAll);
-    List<ProducerRow> producers = read(tables.producers::readAll);
+    List<LaneRow> lanes = shared.rows().readCurrent(tables.checkpoints::readAll);
+    List<ProducerRow> producers = shared.rows().readCurrent(tables.producers::readAll);
     List<Uncounted> uncounted = readUncounted(stored, lanes);
     Ledger ledger = shared.ledger();
     return shared
@@ -162,13 +159,5 @@ final class Loader {
       }
     }
     topic.subscriptions.put(subscriptions);
-  }
-
-  private <T> T read(Readers.Read<T> read) throws IOException {
-    return readers.read(
-        session -> {
-          tables.marker.requireApplied(session, batch);
-          return read.from(session);
-        });
   }
 }

@@ -49,7 +49,7 @@ public final class OwnedStore implements AutoCloseable {
             });
     commit = new GroupCommit(batches, lease.heartbeatMillis(), onHalt);
     var sequencer = new Sequencer(lock, commit, writer::maxPacketBytes);
-    var rows = new StoredRows(readers, tables.pages, writer::confirmedBatch);
+    var rows = new StoredRows(readers, tables, writer::confirmedBatch);
     shared =
         new Shared(
             sequencer,
@@ -61,7 +61,7 @@ public final class OwnedStore implements AutoCloseable {
             new Sweeper(sequencer, rows),
             new AtomicInteger());
     destinations = new Destinations(shared);
-    jobs = new JobBook(sequencer, readers, tables, writer::confirmedBatch);
+    jobs = new JobBook(sequencer, rows, tables);
   }
 
   /**
@@ -79,8 +79,7 @@ public final class OwnedStore implements AutoCloseable {
     var store = new OwnedStore(writer, readers, tables, lease, onHalt);
     store.commit.start();
     try {
-      new Loader(store.shared, readers, tables, writer.confirmedBatch())
-          .load(store.destinations, store.jobs);
+      new Loader(store.shared, tables).load(store.destinations, store.jobs);
     } catch (IOException | RuntimeException e) {
       store.close();
       throw e;

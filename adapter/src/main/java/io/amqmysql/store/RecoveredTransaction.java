@@ -41,11 +41,7 @@ final class RecoveredTransaction {
   }
 
   XATransactionId xid() {
-    var xid = new XATransactionId();
-    xid.setFormatId(stored.formatId());
-    xid.setGlobalTransactionId(stored.globalId());
-    xid.setBranchQualifier(stored.branchId());
-    return xid;
+    return Names.toXid(stored);
   }
 
   void holdAcks() {

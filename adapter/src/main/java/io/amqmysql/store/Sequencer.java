@@ -109,8 +109,8 @@ public final class Sequencer {
     long limitBytes = maxPacketBytes.getAsLong();
     if (neededBytes > limitBytes) {
       throw new RejectedException(
-          "A message for %s needs %d bytes, but MySQL's max_allowed_packet is %d. It was not stored. Raise max_allowed_packet, or send a smaller message."
-              .formatted(destination, neededBytes, limitBytes),
+          "The message %s for %s needs %d bytes, but MySQL's max_allowed_packet is %d. It was not stored. Raise max_allowed_packet, or send a smaller message."
+              .formatted(content.messageId(), destination, neededBytes, limitBytes),
           null);
     }
   }

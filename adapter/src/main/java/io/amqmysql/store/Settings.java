@@ -2,7 +2,6 @@ package io.amqmysql.store;
 
 import io.amqmysql.jdbc.Database;
 import io.amqmysql.jdbc.SetupException;
-import io.amqmysql.owner.Lease;
 import io.amqmysql.tables.TablePrefix;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
@@ -14,8 +13,7 @@ public record Settings(
     @Nullable String username,
     @Nullable String password,
     @Nullable DataSource dataSource,
-    TablePrefix prefix,
-    Lease lease) {
+    TablePrefix prefix) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.]+}");
 
   /** Checks the settings, and connects to nothing yet. */

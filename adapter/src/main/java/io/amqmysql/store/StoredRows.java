@@ -6,8 +6,8 @@ import io.amqmysql.model.MessageRow;
 import io.amqmysql.model.Payload;
 import io.amqmysql.model.Recipient;
 import io.amqmysql.model.Totals;
-import io.amqmysql.tables.MessagePages;
 import io.amqmysql.tables.Span;
+import io.amqmysql.tables.Tables;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -27,12 +27,12 @@ final class StoredRows {
   record Page(List<MessageRow> rows, long through) {}
 
   private final Readers readers;
-  private final MessagePages pages;
+  private final Tables tables;
   private final LongSupplier confirmedBatch;
 
-  StoredRows(Readers readers, MessagePages pages, LongSupplier confirmedBatch) {
+  StoredRows(Readers readers, Tables tables, LongSupplier confirmedBatch) {
     this.readers = readers;
-    this.pages = pages;
+    this.tables = tables;
     this.confirmedBatch = confirmedBatch;
   }
 
@@ -58,14 +58,26 @@ final class StoredRows {
   }
 
   List<MessageRow> envelopes(List<Span> spans) throws IOException {
-    return readers.read(session -> pages.envelopes(session, spans, confirmedBatch.getAsLong()));
+    return readers.read(
+        session -> tables.pages.envelopes(session, spans, confirmedBatch.getAsLong()));
+  }
+
+  /** Reads other tables, from a server that has every confirmed commit. */
+  <T> T readCurrent(Readers.Read<T> read) throws IOException {
+    long batch = confirmedBatch.getAsLong();
+    return readers.read(
+        session -> {
+          tables.marker.requireApplied(session, batch);
+          return read.from(session);
+        });
   }
 
   private Page read(Span span, Recipient recipient, int maxRows, int maxRowBytes)
       throws IOException {
     long batch = confirmedBatch.getAsLong();
     List<MessageRow> rows =
-        readers.read(session -> pages.page(session, span, recipient, maxRows, maxRowBytes, batch));
+        readers.read(
+            session -> tables.pages.page(session, span, recipient, maxRows, maxRowBytes, batch));
     return new Page(
         rows,
         rows.size() < maxRows ? span.through() : rows.get(rows.size() - 1).locator().sequence());

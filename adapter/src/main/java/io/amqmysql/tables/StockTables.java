@@ -15,7 +15,6 @@ public final class StockTables {
 
   private static final int PAGE_ROWS = 500;
   private static final int MAX_PAGED_MESSAGE_BYTES = 32 * 1024;
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
 
   /**
    * A message.
@@ -80,7 +79,7 @@ public final class StockTables {
     try {
       return session.query(Sql.of(select), row -> row.getBoolean(1)).contains(true);
     } catch (SQLException e) {
-      if (SqlErrors.code(e) == LOCK_WAIT_TIMEOUT) {
+      if (SqlErrors.code(e) == SqlErrors.LOCK_WAIT_TIMEOUT) {
         return true;
       }
       throw e;

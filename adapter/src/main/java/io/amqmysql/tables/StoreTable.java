@@ -13,7 +13,7 @@ public final class StoreTable {
    *
    * @param lastId the highest id that a destination or subscription has ever had
    */
-  public record Row(int formatVersion, int lastId, String owner, long leaseMillis) {}
+  public record Row(int lastId, String owner, long leaseMillis) {}
 
   private final String selectVersion;
   private final String select;
@@ -22,9 +22,7 @@ public final class StoreTable {
 
   StoreTable(TablePrefix prefix) {
     selectVersion = prefix.apply("SELECT format_version FROM amq_store");
-    select =
-        prefix.apply(
-            "SELECT format_version, last_id, CAST(owner AS BINARY), lease_ms FROM amq_store");
+    select = prefix.apply("SELECT last_id, CAST(owner AS BINARY), lease_ms FROM amq_store");
     recordId = prefix.apply("UPDATE amq_store SET last_id = GREATEST(last_id, ?) WHERE id = 1");
     recordOwner =
         prefix.apply(
@@ -45,12 +43,10 @@ public final class StoreTable {
 
   public Row read(Session session) throws SQLException {
     return session
-        .query(
-            Sql.of(select),
-            row -> new Row(row.getInt(1), row.getInt(2), Columns.text(row, 3), row.getLong(4)))
+        .query(Sql.of(select), row -> new Row(row.getInt(1), Columns.text(row, 2), row.getLong(3)))
         .stream()
         .findFirst()
-        .orElse(new Row(Schema.FORMAT_VERSION, 0, "", 0));
+        .orElse(new Row(0, "", 0));
   }
 
   Sql recordId(int id) {

@@ -1,6 +1,6 @@
 package io.amqmysql.tables;
 
-/** The start of every table and view name, and the only text that is ever formatted into SQL. */
+/** The start of every table and view name. */
 public record TablePrefix(String value) {
   public static final TablePrefix DEFAULT = new TablePrefix("amq_");
 

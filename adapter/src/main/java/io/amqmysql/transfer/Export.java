@@ -40,7 +40,7 @@ public final class Export {
         new Takeover(source, prefix) {
           @Override
           public void checkBeforeTaking(Session session) throws SQLException, IOException {
-            new StartGuard(prefix, null, null, true).checkBeforeTaking(session);
+            StartGuard.requireNoUnfinishedImport(prefix, session);
             if (scheduler == null && new Overview(prefix).counts(session).scheduled() > 0) {
               throw new RefusedException(
                   "The store holds scheduled messages. Name a folder for them with --to-scheduler.");

@@ -74,6 +74,9 @@ public final class Import {
       try (var written = new MySqlSource(target, prefix)) {
         summary = relay.verify(List.of(written));
       }
+      for (Source source : sources) {
+        source.requireUnchanged();
+      }
       recordEnd(run, sources);
       return summary;
     }

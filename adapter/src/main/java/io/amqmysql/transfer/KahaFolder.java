@@ -29,7 +29,7 @@ final class KahaFolder implements Closeable {
   }
 
   /**
-   * Also keeps a broker from starting on the original, until this is closed.
+   * Refuses a folder whose lock a broker holds. A clean stop leaves no lock file to hold here.
    *
    * @param index the index file of the kind of store that is expected
    */

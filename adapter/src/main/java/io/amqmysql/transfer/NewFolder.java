@@ -17,7 +17,7 @@ final class NewFolder implements Closeable {
   private final Path draft;
 
   NewFolder(Path folder) throws IOException {
-    target = folder.toAbsolutePath().normalize();
+    target = Files.exists(folder) ? folder.toRealPath() : folder.toAbsolutePath().normalize();
     String[] names = target.toFile().list();
     if (Files.exists(target) && (names == null || names.length > 0)) {
       throw new RefusedException(

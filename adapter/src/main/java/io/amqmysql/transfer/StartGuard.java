@@ -13,12 +13,13 @@ import io.amqmysql.tables.TablePrefix;
 import java.io.File;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps a broker from starting on a store that lacks messages which its user expects in it. */
 public final class StartGuard implements Standby.Precondition {
-  private static final Logger LOG = LoggerFactory.getLogger(StartGuard.class);
+  public static final String OUTDATED_IMPORT =
+      "ACTIVEMQ_MSGS has gained messages since it was imported, which a broker on this store would not see."
+          + " Stop every broker that uses it, and import again with --replace, which deletes all that this store holds."
+          + " To start without them, set the adapter's ignoreStockTables property to true.";
 
   private final TablePrefix prefix;
   private final ImportRecord imports;
@@ -58,19 +59,23 @@ public final class StartGuard implements Standby.Precondition {
           subscriptions, which this broker would not see. Stop every broker that uses them, put the \
           password in MYSQL_PASSWORD, and import them:
             %s
+          Add --no-local CLIENT:NAME for each noLocal subscription, and fill in any ***.
           To start without them, set the adapter's ignoreStockTables property to true."""
               .formatted(importCommand(session)));
     }
     if (StockTables.DEFAULT.lastMessageId(session) > lastImportedId) {
-      LOG.warn(
-          "ACTIVEMQ_MSGS has gained messages since it was imported, and this broker does not see them."
-              + " Some broker still uses the stock JDBC store.");
+      throw new SetupException(OUTDATED_IMPORT);
     }
   }
 
   @Override
   public void checkBeforeTaking(Session session) throws SQLException, SetupException {
-    String run = imports.read(session).unfinished();
+    requireNoUnfinishedImport(prefix, session);
+  }
+
+  static void requireNoUnfinishedImport(TablePrefix prefix, Session session)
+      throws SQLException, SetupException {
+    String run = new ImportRecord(prefix).read(session).unfinished();
     if (run != null) {
       throw new SetupException(
           "The store is incomplete, because "

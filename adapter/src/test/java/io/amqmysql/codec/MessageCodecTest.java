@@ -59,6 +59,14 @@ class MessageCodecTest {
   }
 
   @Test
+  void aDamagedBodyTypeIsNoticed() throws Exception {
+    Payload payload = MessageCodec.encode(text("body")).payload();
+    var damaged = new Payload(BodyType.ofLabel("txet"), payload.envelope(), payload.body());
+
+    assertThatThrownBy(() -> MessageCodec.decode(damaged)).isInstanceOf(UnreadableException.class);
+  }
+
+  @Test
   void manyPropertiesAreCutForReadingAndKeptForDelivery() throws Exception {
     var message = text("body");
     for (int i = 0; i < 5000; i++) {
