@@ -27,7 +27,10 @@ public final class MySqlTask implements org.apache.activemq.console.command.Comm
 
   /** Ends the JVM itself, since the launcher knows only the exit codes 0 and 1. */
   @Override
-  public void execute(List<String> tokens) {
+  public void execute(List<String> tokens) throws ReflectiveOperationException {
+    // Log4j has started, and would print stored names unfiltered on the streams that it found
+    // then. Once shut down, it starts afresh on those of the command line.
+    Class.forName("org.apache.logging.log4j.LogManager").getMethod("shutdown").invoke(null);
     Main.main(
         tokens.stream().takeWhile(token -> !JMX_OPTIONS.contains(token)).toArray(String[]::new));
   }

@@ -36,6 +36,9 @@ final class Send implements Step {
       if (message.isInTransaction()) {
         return TRANSACTED;
       }
+      if (context instanceof BulkContext) {
+        return UNCONFIRMED;
+      }
       // A move within the broker removes the original next, so it must hear of a refusal.
       boolean fromBroker = context == null || context.getConnection() == null;
       return fromBroker || message.isResponseRequired() ? CONFIRMED : UNCONFIRMED;

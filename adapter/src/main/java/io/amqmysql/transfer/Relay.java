@@ -125,8 +125,11 @@ final class Relay implements Sink {
       throws Exception {
     reportNowAndThen();
     read++;
+    if (!selectors.containsKey(destination)) {
+      destination(destination, List.of()); // The stock tables know a queue only by its messages.
+    }
     // The stock stores leave it to the broker to skip what a selector misses.
-    Map<SubscriptionKey, Selector> ofTopic = selectors.getOrDefault(destination, Map.of());
+    Map<SubscriptionKey, Selector> ofTopic = requireNonNull(selectors.get(destination));
     List<Claim> wanted =
         claims.stream()
             .filter(

@@ -1,5 +1,6 @@
 package io.amqmysql.transfer;
 
+import io.amqmysql.store.BulkContext;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a store by the calls that a broker would make, so that it keeps its own books. */
 abstract class StoreSink implements Sink {
-  private final ConnectionContext context = new ConnectionContext();
+  private final ConnectionContext context = new BulkContext();
   private final Map<ActiveMQDestination, MessageStore> stores = new HashMap<>();
   private final Map<ActiveMQDestination, List<SubscriptionKey>> subscribers = new HashMap<>();
   private final Set<XATransactionId> transactions = new LinkedHashSet<>();
@@ -90,11 +91,15 @@ abstract class StoreSink implements Sink {
   }
 
   private void add(MessageStore store, Message message, @Nullable XATransactionId xid)
-      throws IOException {
+      throws Exception {
     // A stored message still names the transaction that it was once sent in.
     message.setTransactionId(xid);
     message.setResponseRequired(false);
-    store.addMessage(context, message);
+    if (store.getDestination().isTopic()) {
+      store.asyncAddTopicMessage(context, message).get(); // Asking tells the store to let go of it.
+    } else {
+      store.addMessage(context, message);
+    }
   }
 
   private void ack(

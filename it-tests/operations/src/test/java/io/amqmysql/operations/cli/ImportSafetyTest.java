@@ -56,7 +56,11 @@ class ImportSafetyTest {
     assertThatThrownBy(ignoring::start)
         .hasMessageContainingAll("The store is incomplete", "run the same import command again");
     ignoring.stop();
+    long batchBefore = database.number("SELECT heartbeat FROM amq_owner");
     cli.run(IMPORT).output();
+    assertThat(database.number("SELECT heartbeat FROM amq_owner") - batchBefore)
+        .as("twice the commits, which must each carry many messages")
+        .isLessThan(2L * texts.size());
 
     try (var broker = EmbeddedBroker.start(database)) {
       assertThat(broker.queue("orders").drain()).isEqualTo(texts);
@@ -136,7 +140,9 @@ class ImportSafetyTest {
     database.execute(
         "INSERT INTO ACTIVEMQ_MSGS (ID, CONTAINER, MSG) SELECT 99, CONTAINER, MSG FROM ACTIVEMQ_MSGS");
 
-    assertThat(cli.run(IMPORT).output()).contains("as a broker would discard them: 1");
+    assertThat(cli.run(IMPORT).output())
+        .containsPattern("destinations +1\n")
+        .contains("as a broker would discard them: 1");
 
     assertThat(database.bodiesIn("orders")).containsExactly("first");
   }

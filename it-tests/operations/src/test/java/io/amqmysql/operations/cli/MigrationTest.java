@@ -55,11 +55,18 @@ class MigrationTest {
       try (var shell =
           ChildProcess.start(
               "import",
-              List.of("sh", "-c", "cd \"$ACTIVEMQ_HOME\" && " + command + " --no-local shy:own"),
+              List.of(
+                  "sh",
+                  "-c",
+                  "cd \"$ACTIVEMQ_HOME\" && " + command + " --no-local shy:own >results"),
               environment)) {
         assertThat(shell.awaitExit()).as(shell.log()).isZero();
-        assertThat(shell.log()).contains("Copying: ", "Imported and verified");
+        assertThat(shell.log()).contains("Copying: ", "INFO | This broker owns the store");
       }
+      assertThat(distribution.home().resolve("results"))
+          .content()
+          .contains("Imported and verified")
+          .doesNotContain("INFO |");
 
       assertThat(Fingerprints.ofStockTables(database)).isEqualTo(tables);
       assertArrives(holdings, database, broker);
