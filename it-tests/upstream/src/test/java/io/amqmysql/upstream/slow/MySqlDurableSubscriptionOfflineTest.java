@@ -19,6 +19,13 @@ public class MySqlDurableSubscriptionOfflineTest extends DurableSubscriptionOffl
     store.installIn(broker).start();
   }
 
+  /** Its 4,000 connections overrun the original's two minutes on busy cores, on any store. */
+  @Override
+  @Test(timeout = 10 * 60 * 1000)
+  public void testOrderOnActivateDeactivate() throws Exception {
+    super.testOrderOnActivateDeactivate();
+  }
+
   @Override
   @Test
   @Ignore("Counts the pages of KahaDB's index, and checks nothing on another store")
