@@ -15,6 +15,7 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
@@ -34,6 +35,7 @@ public final class Session implements AutoCloseable {
   private static final long BASE_DEADLINE_MILLIS = 3_500;
   private static final long SLOWEST_BYTES_PER_MILLI = 4_000;
   private static final int MAX_TEXT_PARAMETER_BYTES = 96 * 1024;
+  private static final long RETURN_MILLIS = 100;
   private static final long NO_DEADLINE = Long.MIN_VALUE;
 
   /** Turns the current row into a value. */
@@ -279,7 +281,7 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
-    try (pooled) {
+    try {
       within(
           0,
           () -> {
@@ -290,6 +292,18 @@ public final class Session implements AutoCloseable {
       LOG.debug("Closing a connection failed", e);
     } finally {
       watchdog.forget(this);
+      CompletableFuture.runAsync(this::returnToPool, task -> Threads.start("return", task))
+          .completeOnTimeout(null, RETURN_MILLIS, TimeUnit.MILLISECONDS)
+          .join();
+    }
+  }
+
+  /** A pool can replace a closed connection on the spot, and hang in that connect. */
+  private void returnToPool() {
+    try {
+      pooled.close();
+    } catch (SQLException | RuntimeException e) {
+      LOG.debug("Returning a closed connection to its pool failed", e);
     }
   }
 }

@@ -9,6 +9,8 @@ import io.amqmysql.support.MySqlProcess.Flavor;
 import io.amqmysql.support.Ports;
 import io.amqmysql.support.Wait;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -98,13 +100,13 @@ final class Cluster implements AutoCloseable {
     first.stop();
     Folders.delete(second.dataFolder());
     Folders.copy(first.dataFolder(), second.dataFolder());
-    int secondPort = Ports.free();
-    String both = "gcomm://" + addresses(Stream.of(groupPort, secondPort));
-    first.start(galeraOptions(groupPort, both));
-    second.start(galeraOptions(secondPort, both));
-    awaitStatus(first, "wsrep_cluster_size", "2");
-    first.server().execute("SET GLOBAL wsrep_provider_options = 'pc.bootstrap=yes'");
-    cluster.nodes.forEach(node -> awaitStatus(node, "wsrep_ready", "ON"));
+    // Under root, the rsync that reports the join runs as nobody, and must write one file here.
+    Files.setPosixFilePermissions(
+        second.dataFolder().getParent(), PosixFilePermissions.fromString("rwx--x--x"));
+    Files.setPosixFilePermissions(
+        second.dataFolder(), PosixFilePermissions.fromString("rwxrwxrwx"));
+    first.start(galeraOptions(groupPort, "gcomm://"));
+    second.start(galeraOptions(Ports.free(), "gcomm://127.0.0.1:" + groupPort));
     return cluster.withDatabase();
   }
 
@@ -156,27 +158,16 @@ final class Cluster implements AutoCloseable {
     return node;
   }
 
-  private static void awaitStatus(MySqlProcess node, String name, String value) {
-    Wait.until(
-        name + " to be " + value,
-        () -> {
-          try (var connection = node.server().connect();
-              var statement = connection.createStatement();
-              var status = statement.executeQuery("SHOW STATUS LIKE '" + name + "'")) {
-            return status.next() && status.getString(2).equals(value);
-          }
-        });
-  }
-
   private static String[] galeraOptions(int groupPort, String clusterAddress) {
     return new String[] {
       "--wsrep-on=ON",
       "--wsrep-provider=/usr/lib/galera/libgalera_smm.so",
       "--wsrep-cluster-address=" + clusterAddress,
       "--wsrep-node-address=127.0.0.1:" + groupPort,
-      "--wsrep-provider-options=pc.wait_prim=no;gmcast.listen_addr=tcp://127.0.0.1:%d;ist.recv_addr=127.0.0.1:%d"
+      "--wsrep-provider-options=gmcast.listen_addr=tcp://127.0.0.1:%d;ist.recv_addr=127.0.0.1:%d"
           .formatted(groupPort, Ports.free()),
-      "--wsrep-sst-method=skip",
+      "--wsrep-sst-method=rsync",
+      "--wsrep-sst-receive-address=127.0.0.1:" + Ports.free(),
       "--binlog-format=ROW",
       "--innodb-autoinc-lock-mode=2"
     };

@@ -26,7 +26,7 @@ class DamagedRowsTest {
 
   @Test
   void unreadableRowsAreSetAsideIntactAndBlockNothing() throws Exception {
-    try (var broker = BrokerConfig.on(database).attribute("schedulerSupport", true).start()) {
+    try (var broker = BrokerConfig.on(database).attribute("schedulerSupport", true).jmx().start()) {
       var orders = broker.queue("orders");
       var alice = broker.topic("news").subscribe("alice");
       var bob = broker.topic("news").subscribe("bob");
@@ -56,6 +56,10 @@ class DamagedRowsTest {
                       "news: bad news, garbage",
                       "later: bad job, garbage"));
       assertThat(LogLines.count(broker, "is unreadable")).isEqualTo(3);
+      try (var jmx = broker.jmx()) {
+        String store = "org.apache.activemq:service=PersistenceAdapter,instanceName=MySQL,*";
+        Wait.untilAsserted(() -> assertThat(jmx.attribute(store, "RowsSetAside")).hasToString("3"));
+      }
       assertNothingLeft();
     }
   }

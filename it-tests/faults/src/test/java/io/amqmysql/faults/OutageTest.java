@@ -122,7 +122,7 @@ class OutageTest {
       broker.restart();
       // Only the writer's session is kept busy, by its heartbeats.
       String idle =
-          "SELECT COUNT(*) FROM information_schema.processlist WHERE db = ? AND command = 'Sleep'";
+          "SELECT COUNT(*) FROM performance_schema.processlist WHERE db = ? AND command = 'Sleep'";
       Wait.until("the readers to time out", () -> database.number(idle, database.name()) == 1);
 
       assertThat(broker.queue("idle").drain()).containsExactly("stored");

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Starts that overlap, or are cut short. */
@@ -59,6 +60,20 @@ class StartTest {
     }
     assertThat(database.column("SHOW TABLES")).contains("amq_message").doesNotContain("amq_owner");
     assertWorkingSchema();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aStartOutlastsAConnectionThatDiesWhileThePoolChecksIt(Wiring wiring) throws Exception {
+    String ping = "\1\0\0\0\16";
+    try (var proxy = TcpProxy.to(database.server().port())) {
+      var dropped = proxy.dropReplyTo(ping::equals);
+      try (var broker = wiring.start(database, Wiring.readableBy(proxy, database))) {
+        assertThat(dropped).isCompleted();
+        broker.queue("orders").send("first");
+        assertThat(database.bodiesIn("orders")).containsExactly("first");
+      }
+    }
   }
 
   @Test

@@ -37,7 +37,7 @@ public record Meddler(Database database, StoreUnderTest store) {
   public void killSessions() throws SQLException {
     var sessions =
         database.column(
-            "SELECT id FROM information_schema.processlist WHERE db = ? AND id <> CONNECTION_ID()",
+            "SELECT id FROM performance_schema.processlist WHERE db = ? AND id <> CONNECTION_ID()",
             database.name());
     for (var session : sessions) {
       try {

@@ -65,6 +65,7 @@ public record Run(StoreUnderTest store, long seed, int faults, List<Fault> kinds
       fault.inject(rig, random);
       relaunchExited(rig, trial);
       trial.workload().awaitProgress();
+      rig.brokers().master();
     } catch (ConditionTimeoutException e) {
       trial.recordStall(e);
       progress.accept("stalled: " + e.getMessage());
