@@ -11,15 +11,18 @@ import org.jspecify.annotations.Nullable;
  * Keeps the cache of a subscription's cursor in the broker from repeating or stranding messages.
  */
 final class SubscriberCursor {
-  private final boolean emptyAtFirst;
+  private volatile boolean emptyAtFirst;
   private volatile boolean started;
   private volatile @Nullable Topic cachingFor;
 
   /** Guarded by the cursor's monitor. */
   private int rowsAheadOfDispatch;
 
-  SubscriberCursor(boolean emptyAtFirst) {
-    this.emptyAtFirst = emptyAtFirst;
+  /** A new cursor turns its cache on if it is told of no message. Prepared acks hide messages. */
+  void counted(int messages) {
+    if (!started && messages == 0) {
+      emptyAtFirst = true;
+    }
   }
 
   void sentTo(@Nullable Object regionDestination) {

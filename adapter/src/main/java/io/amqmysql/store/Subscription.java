@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Subscription {
   final SubscriptionRow row;
   final Inbox inbox;
-  final SubscriberCursor cursor;
+  final SubscriberCursor cursor = new SubscriberCursor();
   private final @Nullable BooleanExpression selector;
 
   /**
@@ -29,7 +29,6 @@ final class Subscription {
     this.row = row;
     this.selector = selector;
     this.inbox = new Inbox(row.destinationId(), backlog);
-    this.cursor = new SubscriberCursor(backlog.totals().messages() == 0);
   }
 
   static @Nullable BooleanExpression parse(@Nullable String selector) throws IOException {

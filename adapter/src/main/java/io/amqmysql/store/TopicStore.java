@@ -288,7 +288,12 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
 
   @Override
   public int getMessageCount(String clientId, String subscriptionName) {
-    return totalsOf(subscriptions.find(clientId, subscriptionName)).messagesAsInt();
+    Subscription subscription = subscriptions.find(clientId, subscriptionName);
+    int messages = totalsOf(subscription).messagesAsInt();
+    if (subscription != null) {
+      subscription.cursor.counted(messages);
+    }
+    return messages;
   }
 
   @Override

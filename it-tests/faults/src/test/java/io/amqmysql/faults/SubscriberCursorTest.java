@@ -18,6 +18,8 @@ import org.apache.activemq.broker.region.policy.SimpleDispatchPolicy;
 import org.apache.activemq.filter.MessageEvaluationContext;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Races between a topic's dispatch and a subscriber's paging, which a takeover makes likely. */
 class SubscriberCursorTest {
@@ -28,10 +30,15 @@ class SubscriberCursorTest {
 
   SubscriberCursorTest() throws SQLException {}
 
-  @Test
-  void messagesSentBeforeTheSubscriberIsBackArriveOnce() throws Exception {
+  @ParameterizedTest(name = "behind a prepared ack: {0}")
+  @ValueSource(booleans = {true, false})
+  void messagesSentBeforeTheSubscriberIsBackArriveOnce(boolean preparedAck) throws Exception {
     try (var broker = EmbeddedBroker.start(database)) {
       var alice = broker.topic("news").subscribe("alice");
+      if (preparedAck) {
+        alice.topic().send("in doubt");
+        new Xa(broker, "alice").prepareAck(alice.topic());
+      }
       broker.restart();
       alice.topic().send("first", "second");
       var pulling = broker.withClients(factory -> factory.getPrefetchPolicy().setAll(0));

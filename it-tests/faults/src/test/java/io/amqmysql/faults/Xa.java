@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.amqmysql.support.Broker;
 import io.amqmysql.support.Target;
 import io.amqmysql.support.TestQueue;
+import io.amqmysql.support.TestTopic;
 import io.amqmysql.support.Wait;
 import jakarta.jms.JMSException;
 import jakarta.jms.XASession;
@@ -20,7 +21,11 @@ import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.command.XATransactionId;
 
 /** A transaction manager's calls, each on a connection of its own. */
-record Xa(Broker broker) {
+record Xa(Broker broker, String clientId) {
+  Xa(Broker broker) {
+    this(broker, "manager");
+  }
+
   private interface Work {
     void in(XASession session) throws JMSException, XAException;
   }
@@ -38,6 +43,15 @@ record Xa(Broker broker) {
             assertThat(
                     session.createConsumer(queue.destination()).receive(Wait.PATIENCE.toMillis()))
                 .isNotNull());
+  }
+
+  /** Prepares the ack of the first message of this client's subscription. */
+  Xid prepareAck(TestTopic topic) throws JMSException, XAException {
+    return prepare(
+        session -> {
+          var subscriber = session.createDurableSubscriber(topic.destination(), clientId);
+          assertThat(subscriber.receive(Wait.PATIENCE.toMillis())).isNotNull();
+        });
   }
 
   void commit(Xid xid) throws JMSException, XAException {
@@ -72,6 +86,7 @@ record Xa(Broker broker) {
 
   private void connected(Work work) throws JMSException, XAException {
     try (var connection = new ActiveMQXAConnectionFactory(broker.url()).createXAConnection()) {
+      connection.setClientID(clientId);
       connection.start();
       work.in(connection.createXASession());
     }
