@@ -53,6 +53,10 @@ public final class Session implements AutoCloseable {
   private final StatementCache statements;
   private long maxPacketBytes = Long.MAX_VALUE;
   private int patience = 1;
+
+  /** After a conflict, Galera can commit the rest of a text of several statements. */
+  private boolean galera;
+
   private volatile long deadlineNanos = NO_DEADLINE;
   private volatile boolean aborted;
 
@@ -122,6 +126,8 @@ public final class Session implements AutoCloseable {
                   completion_type = 0, sql_safe_updates = 0, innodb_lock_wait_timeout = 2, lock_wait_timeout = 2"""),
             Sql.of("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")));
     requireWritable();
+    galera =
+        query(Sql.of("SHOW VARIABLES LIKE 'wsrep_on'"), row -> row.getString(2)).contains("ON");
     maxPacketBytes = query(Sql.of("SELECT @@max_allowed_packet"), row -> row.getLong(1)).get(0);
   }
 
@@ -212,7 +218,7 @@ public final class Session implements AutoCloseable {
         runPrepared(sql);
       } else {
         sql.appendAsText(text.isEmpty() ? text : text.append(";\n"));
-        if (text.length() > 3 * textLimit) {
+        if (galera || text.length() > 3 * textLimit) {
           send(text, workBytes);
         }
       }

@@ -61,7 +61,7 @@ class GaleraTest {
                       () -> {
                         other.execute(
                             "UPDATE amq_message SET sent_ms = sent_ms + 1 WHERE destination_id = 0");
-                        return own.number(conflicts) >= 20;
+                        return own.number(conflicts) >= 100;
                       }));
     }
   }
