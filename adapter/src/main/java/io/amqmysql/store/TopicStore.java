@@ -214,13 +214,15 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     var scan =
         new Scan(
             shared, subscription.inbox, subscription.inbox.position, prioritizedMessages, rows);
+    Set<Long> inFlight = InFlight.of(listener, id());
     int handed = 0;
     do {
       MessageRow row = scan.next();
       if (row == null) {
         return;
       }
-      Message message = loadOrPutBack(row, scan::putBack);
+      Message message =
+          inFlight.contains(row.locator().sequence()) ? null : loadOrPutBack(row, scan::putBack);
       if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
         CompletableFuture<Boolean> dispatch = dispatching.get(row.locator().sequence());
         if (dispatch != null && listener instanceof PendingMessageCursor cursor) {

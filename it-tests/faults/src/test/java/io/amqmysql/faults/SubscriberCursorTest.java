@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.amqmysql.support.Database;
 import io.amqmysql.support.EmbeddedBroker;
+import io.amqmysql.support.Texts;
 import jakarta.jms.Session;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.MessageReference;
 import org.apache.activemq.broker.region.Subscription;
@@ -73,6 +75,40 @@ class SubscriberCursorTest {
         released.complete(null);
       }
     }
+  }
+
+  @Test
+  void aRedeliveredMessageIsNotPagedInAgain() throws Exception {
+    try (var broker = EmbeddedBroker.start(database, SubscriberCursorTest::limitMemory)) {
+      var alice = broker.topic("news").subscribe("alice");
+      alice.topic().send("redelivered");
+      try (var receiver = alice.receiver(broker, Session.CLIENT_ACKNOWLEDGE)) {
+        receiver.next();
+      }
+      String[] overflow = Texts.numbered("x".repeat(10_000), 30);
+
+      try (var receiver =
+          alice.receiver(
+              broker.withClients(factory -> factory.getPrefetchPolicy().setAll(0)),
+              ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE)) {
+        assertThat(receiver.receive(1)).containsExactly("redelivered");
+        alice.topic().send(overflow);
+
+        for (String expected : overflow) {
+          var message = receiver.next();
+          assertThat(Texts.of(message)).isEqualTo(expected);
+          message.acknowledge();
+        }
+      }
+    }
+  }
+
+  private static void limitMemory(BrokerService service) {
+    var policy = new PolicyEntry();
+    service.getSystemUsage().getMemoryUsage().setLimit(100_000);
+    policy.setProducerFlowControl(false);
+    service.setDestinationPolicy(new PolicyMap());
+    service.getDestinationPolicy().setDefaultEntry(policy);
   }
 
   private void holdDispatchOfSlow(BrokerService service) {

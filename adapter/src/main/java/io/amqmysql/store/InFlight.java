@@ -1,0 +1,53 @@
+package io.amqmysql.store;
+
+import io.amqmysql.model.Locator;
+import java.lang.reflect.Field;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.activemq.broker.region.MessageReference;
+import org.apache.activemq.broker.region.PrefetchSubscription;
+import org.apache.activemq.broker.region.cursors.AbstractStoreCursor;
+import org.apache.activemq.store.MessageRecoveryListener;
+
+/**
+ * The rows that a subscriber has been sent and has not acked. Its cursor is meant to recognise them
+ * when paging offers them again, but forgets those that it has redelivered.
+ */
+final class InFlight {
+  private static final Field DISPATCHED = dispatchedField();
+
+  private InFlight() {}
+
+  private static Field dispatchedField() {
+    try {
+      Field field = PrefetchSubscription.class.getDeclaredField("dispatched");
+      field.setAccessible(true);
+      return field;
+    } catch (NoSuchFieldException e) {
+      throw new LinkageError("This version of ActiveMQ is not supported by the MySQL store", e);
+    }
+  }
+
+  /**
+   * Their sequences. A subscription is sent nothing while its cursor pages, so none is added
+   * meanwhile.
+   */
+  static Set<Long> of(MessageRecoveryListener pager, int destinationId)
+      throws IllegalAccessException {
+    var sequences = new HashSet<Long>();
+    if (pager instanceof AbstractStoreCursor cursor
+        && cursor.getSubscription() instanceof PrefetchSubscription subscription) {
+      // Copied without its lock, which the broker takes before the cursor's that is held here.
+      for (Object sent : ((List<?>) DISPATCHED.get(subscription)).toArray()) {
+        if (sent instanceof MessageReference message
+            && message.isPersistent()
+            && message.getMessageId().getEntryLocator() instanceof Locator row
+            && row.destinationId() == destinationId) {
+          sequences.add(row.sequence());
+        }
+      }
+    }
+    return sequences;
+  }
+}
