@@ -1,13 +1,13 @@
 package io.amqmysql.cli;
 
 import io.amqmysql.codec.MessageCodec;
+import io.amqmysql.codec.Selector;
 import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.Locator;
 import io.amqmysql.transfer.Connector;
 import io.amqmysql.transfer.RowCursor;
-import io.amqmysql.transfer.Selector;
 import io.amqmysql.transfer.Snapshot;
 import io.amqmysql.transfer.Snapshot.Position;
 import java.io.IOException;
@@ -90,7 +90,7 @@ final class BrowseCommand implements Command {
       RowCursor.Row row = rows.next();
       for (; row != null; row = rows.next()) {
         Message message = included.test(row.locator()) ? decode(row, terminal) : null;
-        if (message != null && selector.accepts(message)) {
+        if (message != null && selector.accepts(message.copy())) {
           if (left-- == 0) {
             break;
           }

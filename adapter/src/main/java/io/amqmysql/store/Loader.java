@@ -3,6 +3,7 @@ package io.amqmysql.store;
 import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.codec.MessageCodec;
+import io.amqmysql.codec.Selector;
 import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.ledger.Draft;
 import io.amqmysql.ledger.Ledger;
@@ -155,7 +156,7 @@ final class Loader {
       if (row.removed()) {
         shared.sweeper().sweepSubscription(row.destinationId(), backlog);
       } else {
-        subscriptions.add(new Subscription(row, Subscription.parse(row.selector()), backlog));
+        subscriptions.add(new Subscription(row, new Selector(row.selector()), backlog));
       }
     }
     topic.subscriptions.put(subscriptions);

@@ -3,6 +3,7 @@ package io.amqmysql.store;
 import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.codec.Names;
+import io.amqmysql.codec.Selector;
 import io.amqmysql.model.Backlog;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.SubscriptionRow;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.SubscriptionInfo;
-import org.apache.activemq.filter.BooleanExpression;
 import org.apache.activemq.util.SubscriptionKey;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +67,7 @@ final class Subscriptions {
     Names.requireStorable("client id", info.getClientId());
     Names.requireStorable("subscription name", info.getSubscriptionName());
     Names.requireStorable("selector", info.getSelector());
-    var creation = new Creation(info, Subscription.parse(info.getSelector()), retroactive);
+    var creation = new Creation(info, new Selector(info.getSelector()), retroactive);
     unsubscribe(info.getClientId(), info.getSubscriptionName());
     shared.sequencer().run(List.of(creation));
   }
@@ -81,11 +81,11 @@ final class Subscriptions {
 
   private final class Creation implements Step {
     private final SubscriptionInfo info;
-    private final @Nullable BooleanExpression selector;
+    private final Selector selector;
     private final boolean retroactive;
     private @Nullable Subscription created;
 
-    Creation(SubscriptionInfo info, @Nullable BooleanExpression selector, boolean retroactive) {
+    Creation(SubscriptionInfo info, Selector selector, boolean retroactive) {
       this.info = info;
       this.selector = selector;
       this.retroactive = retroactive;

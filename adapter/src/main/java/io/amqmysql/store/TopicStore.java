@@ -162,6 +162,15 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     };
   }
 
+  /** A topic never calls this, so no dispatch follows. */
+  @Override
+  public void addMessage(ConnectionContext context, Message message) throws IOException {
+    super.addMessage(context, message);
+    if (message.getMessageId().getEntryLocator() instanceof Locator row) {
+      dispatched(row);
+    }
+  }
+
   @Override
   void dispatched(Locator row) {
     CompletableFuture<Boolean> dispatch = dispatching.remove(row.sequence());

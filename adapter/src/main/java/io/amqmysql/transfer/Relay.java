@@ -2,6 +2,7 @@ package io.amqmysql.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.amqmysql.codec.Selector;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.JobRow;
 import io.amqmysql.transfer.Tally.Kind;
@@ -135,7 +136,8 @@ final class Relay implements Sink {
             .filter(
                 claim ->
                     claim.subscription() == null
-                        || requireNonNull(ofTopic.get(claim.subscription())).accepts(message))
+                        || requireNonNull(ofTopic.get(claim.subscription()))
+                            .accepts(message.copy()))
             .toList();
     if (wanted.isEmpty()) {
       unwanted++;

@@ -91,15 +91,11 @@ abstract class StoreSink implements Sink {
   }
 
   private void add(MessageStore store, Message message, @Nullable XATransactionId xid)
-      throws Exception {
+      throws IOException {
     // A stored message still names the transaction that it was once sent in.
     message.setTransactionId(xid);
     message.setResponseRequired(false);
-    if (store.getDestination().isTopic()) {
-      store.asyncAddTopicMessage(context, message).get(); // Asking tells the store to let go of it.
-    } else {
-      store.addMessage(context, message);
-    }
+    store.addMessage(context, message);
   }
 
   private void ack(

@@ -69,10 +69,6 @@ public final class TcpProxy implements AutoCloseable {
     return roundTrips.get();
   }
 
-  public int openConnections() {
-    return links.size();
-  }
-
   /** Changes the delay, on open connections too. The proxy must have been created with one. */
   public void setAddedRoundTrip(Duration addedRoundTrip) {
     if (!delays) {

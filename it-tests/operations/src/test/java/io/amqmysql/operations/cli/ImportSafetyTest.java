@@ -70,6 +70,17 @@ class ImportSafetyTest {
   }
 
   @Test
+  void messagesThatTheStockStoreGainedAfterARehearsalKeepTheBrokerFromStarting() throws Exception {
+    sendThroughTheStockStore(List.of("rehearsed"));
+    cli.run(IMPORT).output();
+    sendThroughTheStockStore(List.of("later"));
+
+    var adapter = EmbeddedBroker.adapter(database);
+    assertThatThrownBy(adapter::start).hasMessageContainingAll("has gained messages", "--replace");
+    adapter.stop();
+  }
+
+  @Test
   void aUserWhoDeclinesGetsABrokerWhoseStoreNoImportOverwritesUnasked() throws Exception {
     sendThroughTheStockStore(List.of("old"));
     var account = database.newAccount("ALL");

@@ -1,4 +1,4 @@
-package io.amqmysql.transfer;
+package io.amqmysql.codec;
 
 import java.io.IOException;
 import org.apache.activemq.command.Message;
@@ -22,15 +22,17 @@ public final class Selector {
     }
   }
 
-  /** In doubt the message is accepted, as the store does. */
+  /**
+   * A selector that reads the text discards the content's bytes, so pass a copy if they are needed.
+   * In doubt the message is accepted, and the broker's own verdict decides.
+   */
   public boolean accepts(Message message) {
     if (expression == null) {
       return true;
     }
     var context = new NonCachedMessageEvaluationContext();
     context.setDestination(message.getDestination());
-    // A selector that reads the text discards the content's bytes.
-    context.setMessageReference(message.copy());
+    context.setMessageReference(message);
     try {
       return expression.matches(context);
     } catch (Exception cannotTell) {
