@@ -153,6 +153,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
+            <!-- Tests end before the optimising compiler would pay for its processor time. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <!-- Without it, ActiveMQ's id generator briefly listens on every interface. -->
               <activemq.idgenerator.localport>1</activemq.idgenerator.localport>
