@@ -66,6 +66,7 @@ final class DeepStore {
       deep.fill(size);
       deep.stop();
       if (backlog.isPresent()) {
+        timeView("amq_backlog", backlog.get());
         start.measure(size, emptyStartMillis, backlog.get());
         sendAndDrain(deep, backlog.get());
       }
@@ -82,6 +83,11 @@ final class DeepStore {
         own.purgeAndDelete(deep.backlog());
       }
     }
+  }
+
+  private void timeView(String view, Findings findings) throws Exception {
+    double millis = Stopwatch.millis(() -> rig.database().sql().rows("SELECT * FROM " + view));
+    findings.add("reading " + view + ", ms", millis, Bound.bothAtMost(1000));
   }
 
   /** Drains as many as were sent, so that the backlog never falls below its size. */
@@ -102,6 +108,7 @@ final class DeepStore {
     fillTopic(rig, size);
     if (neighbours.isPresent()) {
       var findings = neighbours.get();
+      timeView("amq_subscribers", findings);
       findings.add(
           "a queue's flow beside an offline subscriber ÷ alone",
           queueFlow() / queueAlone,
