@@ -5,7 +5,9 @@ import io.amqmysql.model.Schedule;
 import io.amqmysql.scheduler.JobPayloads;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.scheduler.Job;
 import org.apache.activemq.broker.scheduler.JobScheduler;
@@ -57,10 +59,14 @@ public final class SchedulerSource extends Source {
   @Override
   void readInto(Sink sink) throws Exception {
     JobScheduler scheduler = store.getJobScheduler(SCHEDULER);
+    var repeating = new HashSet<String>();
     for (long due = scheduler.getNextScheduleTime();
         due != -1;
         due = scheduler.getNextScheduleTime()) {
       for (Job job : scheduler.getAllJobs(due, due)) {
+        if (isSecondCopy(job, repeating)) {
+          continue;
+        }
         JobPayloads.Parsed parsed = payloads.parse(new ByteSequence(job.getPayload()));
         var schedule =
             new Schedule(
@@ -83,6 +89,15 @@ public final class SchedulerSource extends Source {
       }
       scheduler.removeAllJobs(due, due);
     }
+  }
+
+  /** Replaying its journal after a crash, KahaDB can add a job again that it had rescheduled. */
+  private static boolean isSecondCopy(Job job, Set<String> repeating) {
+    boolean repeats =
+        job.getRepeat() != 0
+            || job.getExecutionCount() > 0
+            || !Objects.toString(job.getCronEntry(), "").isEmpty();
+    return repeats && !repeating.add(job.getStart() + " " + job.getJobId());
   }
 
   @Override
