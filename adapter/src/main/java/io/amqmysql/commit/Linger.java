@@ -13,12 +13,13 @@ import java.util.concurrent.TimeUnit;
 final class Linger {
   private static final long MAX_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
 
-  /** From here on, the rows outweigh the commit. */
-  private static final int ENOUGH_CHANGES = 64;
+  /** A row takes MySQL about half of this, so with enough of them the rows outweigh the commit. */
+  private static final long NANOS_WORTH_A_CHANGE = TimeUnit.MICROSECONDS.toNanos(70);
 
   private long startedNanos;
   private int mostWaiting;
   private int expected;
+  private long enoughChanges;
   private long untilNanos;
 
   void turnStarted(int waitingThreads) {
@@ -33,12 +34,14 @@ final class Linger {
   void turnEnded() {
     long now = System.nanoTime();
     expected = mostWaiting;
-    untilNanos = now + Math.min(now - startedNanos, MAX_NANOS);
+    long tookNanos = Math.min(now - startedNanos, MAX_NANOS);
+    untilNanos = now + tookNanos;
+    enoughChanges = tookNanos / NANOS_WORTH_A_CHANGE;
   }
 
   /** Zero or less once the batch is to be written. */
   long nanosLeft(int awaitedTickets, int changes) {
-    return expected < 2 || awaitedTickets >= expected || changes >= ENOUGH_CHANGES
+    return expected < 2 || awaitedTickets >= expected || changes >= enoughChanges
         ? 0
         : untilNanos - System.nanoTime();
   }
