@@ -106,7 +106,7 @@ class DefaultTimingTest {
             () -> database.execute("SET GLOBAL read_only = OFF"));
       }
       assertThat(trial.verdict(database)).isEmpty();
-      assertThat(trial.workload().disruptions()).isZero();
+      assertThat(trial.workload().disruptions()).isEmpty();
       assertThat(pair.master()).isSameAs(master);
     }
   }

@@ -29,7 +29,7 @@ class MariaDbTest {
       var master = rig.brokers().master();
       trial.workload().start();
       Wait.until("several leases of work", () -> trial.workload().confirmations() > 2000);
-      assertThat(trial.workload().disruptions()).isZero();
+      assertThat(trial.workload().disruptions()).isEmpty();
       assertThat(master.log()).doesNotContain(LogLines.DEPOSED, LogLines.GONE);
 
       var random = new Random(1);

@@ -43,7 +43,7 @@ class PoolTest {
           trial.workload().awaitProgress();
         }
         assertThat(trial.verdict(database)).isEmpty();
-        assertThat(trial.workload().disruptions()).isZero();
+        assertThat(trial.workload().disruptions()).isEmpty();
         assertThat(broker.service().isStarted()).isTrue();
       }
       Wait.until("every connection to be returned", () -> pool.getNumActive() == 0);

@@ -26,7 +26,7 @@ final class Undisturbed {
         fault.happen();
       }
       assertThat(trial.verdict(afterwards)).isEmpty();
-      assertThat(trial.workload().disruptions()).isZero();
+      assertThat(trial.workload().disruptions()).isEmpty();
     }
   }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -35,7 +36,7 @@ final class Client {
   private final Random random;
   private final Thread thread;
   private final AtomicLong confirmations = new AtomicLong();
-  private final AtomicLong disruptions = new AtomicLong();
+  private final List<String> disruptions = new CopyOnWriteArrayList<>();
   private volatile long emptySinceNanos = Long.MAX_VALUE;
   private volatile boolean subscribed;
   private volatile boolean finishing;
@@ -90,8 +91,8 @@ final class Client {
     return confirmations.get();
   }
 
-  long disruptions() {
-    return disruptions.get();
+  List<String> disruptions() {
+    return disruptions;
   }
 
   boolean hasFoundNothingFor(long nanos) {
@@ -103,7 +104,7 @@ final class Client {
       boolean connected = false;
       try (var link = new Link(role, url(attempt))) {
         current = link;
-        link.onInterruption(disruptions::incrementAndGet);
+        link.onInterruption(() -> disruptions.add(role.name() + " lost its connection"));
         link.session();
         connected = true;
         work(link);
@@ -111,7 +112,7 @@ final class Client {
         // The library clears a session's fields when its connection fails, under any call.
         emptySinceNanos = Long.MAX_VALUE;
         if (connected) {
-          disruptions.incrementAndGet();
+          disruptions.add(role.name() + " failed: " + e);
           history.add(new Event.Note(role.name() + " failed: " + e));
         }
         pause(RETRY_MILLIS);

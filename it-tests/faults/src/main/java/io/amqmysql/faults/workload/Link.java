@@ -28,6 +28,7 @@ final class Link implements AutoCloseable {
   private @Nullable Session session;
   private @Nullable MessageProducer producer;
   private @Nullable MessageConsumer consumer;
+  private volatile boolean closing;
 
   Link(Role role, String url) throws JMSException {
     this.role = role;
@@ -50,12 +51,15 @@ final class Link implements AutoCloseable {
     connection = (ActiveMQConnection) factory.createConnection();
   }
 
+  /** Not while closing: {@code failover:} can take the broker's goodbye for a failure. */
   void onInterruption(Runnable action) {
     connection.addTransportListener(
         new DefaultTransportListener() {
           @Override
           public void transportInterupted() {
-            action.run();
+            if (!closing) {
+              action.run();
+            }
           }
         });
   }
@@ -120,6 +124,7 @@ final class Link implements AutoCloseable {
 
   @Override
   public void close() throws JMSException {
+    closing = true;
     connection.close();
   }
 }

@@ -49,9 +49,9 @@ public final class Workload implements AutoCloseable {
     return everyone().mapToLong(Client::confirmations).sum();
   }
 
-  /** How often a connected client got an error or lost its connection. */
-  public long disruptions() {
-    return everyone().mapToLong(Client::disruptions).sum();
+  /** The errors and lost connections of clients that were connected. */
+  public List<String> disruptions() {
+    return everyone().flatMap(client -> client.disruptions().stream()).toList();
   }
 
   public void stopProducing() {
