@@ -5,6 +5,7 @@ import io.amqmysql.codec.Names;
 import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.model.BodyType;
+import io.amqmysql.model.Content;
 import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.JobRow;
@@ -68,7 +69,7 @@ final class DataCheck {
     for (DestinationRow destination : snapshot.destinations()) {
       checkDestination(destination);
     }
-    checkJobs();
+    snapshot.forEachJob(this::checkJob);
     checkPrepared();
     for (int id : overview.unknownDestinationIds(session)) {
       findings.problem(
@@ -148,21 +149,14 @@ final class DataCheck {
     }
   }
 
-  private void checkJobs() throws SQLException, IOException {
-    for (List<JobRow> page = snapshot.jobsAfter(null);
-        !page.isEmpty();
-        page = snapshot.jobsAfter(page.get(page.size() - 1))) {
-      for (JobRow job : page) {
-        jobs++;
-        Payload payload =
-            snapshot.tables.jobs.content(snapshot.session, job).orElseThrow().payload();
-        if (payload.bodyType() != BodyType.OPAQUE && !isReadable(payload)) {
-          findings.problem(
-              SUBJECT,
-              "The scheduled message %s is unreadable. A broker moves it to %sset_aside when it is due; schedule it again."
-                  .formatted(job.jobId(), prefix.value()));
-        }
-      }
+  private void checkJob(JobRow job, Content content) throws IOException {
+    jobs++;
+    Payload payload = content.payload();
+    if (payload.bodyType() != BodyType.OPAQUE && !isReadable(payload)) {
+      findings.problem(
+          SUBJECT,
+          "The scheduled message %s is unreadable. A broker moves it to %sset_aside when it is due; schedule it again."
+              .formatted(job.jobId(), prefix.value()));
     }
   }
 

@@ -18,16 +18,32 @@ public record Content(
     long expiresMillis,
     @Nullable String headers,
     @Nullable String properties,
-    @Nullable String preview) {
+    @Nullable String preview,
+    int sizeBytes) {
   private static final int FIXED_COLUMNS_BYTES = 64;
 
-  public int sizeBytes() {
-    return FIXED_COLUMNS_BYTES
-        + payload.sizeBytes()
-        + utf8Length(messageId)
-        + utf8Length(headers)
-        + utf8Length(properties)
-        + utf8Length(preview);
+  public Content(
+      Payload payload,
+      String messageId,
+      long sentMillis,
+      long expiresMillis,
+      @Nullable String headers,
+      @Nullable String properties,
+      @Nullable String preview) {
+    this(
+        payload,
+        messageId,
+        sentMillis,
+        expiresMillis,
+        headers,
+        properties,
+        preview,
+        FIXED_COLUMNS_BYTES
+            + payload.sizeBytes()
+            + utf8Length(messageId)
+            + utf8Length(headers)
+            + utf8Length(properties)
+            + utf8Length(preview));
   }
 
   private static int utf8Length(@Nullable String text) {

@@ -2,7 +2,6 @@ package io.amqmysql.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.amqmysql.commit.Ticket;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.JobRequest;
@@ -13,7 +12,6 @@ import io.amqmysql.model.Schedule;
 import io.amqmysql.tables.JobTable;
 import io.amqmysql.tables.Tables;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -199,13 +197,8 @@ public final class JobBook {
 
   /** Each job is a unit of its own, so that no transaction grows large. */
   public void removeAll(List<JobRow> jobs) throws IOException {
-    var tickets = new ArrayList<Ticket>();
-    for (JobRow job : jobs) {
-      tickets.add(sequencer.submit(List.of(cancelFiring(job), remove(job, null))));
-    }
-    for (Ticket ticket : tickets) {
-      Sequencer.await(ticket);
-    }
+    sequencer.runEach(
+        jobs.stream().map(job -> List.of(cancelFiring(job), remove(job, null))).toList());
   }
 
   private static Step step(Change change, Runnable onCommit) {

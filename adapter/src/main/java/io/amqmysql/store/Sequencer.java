@@ -37,6 +37,17 @@ public final class Sequencer {
     await(submit(steps));
   }
 
+  /** Returns once all have committed. The writer may cut a batch between any two units. */
+  void runEach(List<? extends List<? extends Step>> units) throws IOException {
+    var tickets = new ArrayList<Ticket>();
+    for (List<? extends Step> unit : units) {
+      tickets.add(submit(unit));
+    }
+    for (Ticket ticket : tickets) {
+      await(ticket);
+    }
+  }
+
   /** Queues the steps as one unit. Follow with {@link #await} or {@link #wake}. */
   public Ticket submit(List<? extends Step> steps) throws IOException {
     commit.awaitRoom();

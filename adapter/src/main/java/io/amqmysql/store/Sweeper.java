@@ -1,6 +1,5 @@
 package io.amqmysql.store;
 
-import io.amqmysql.commit.Ticket;
 import io.amqmysql.model.Backlog;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.HaltedException;
@@ -130,13 +129,8 @@ final class Sweeper implements AutoCloseable {
 
     /** A ticket for each row, so that the writer can cut the batch by bytes. */
     private void remove(List<MessageRow> page) throws IOException {
-      var tickets = new ArrayList<Ticket>();
-      for (MessageRow row : page) {
-        tickets.add(sequencer.submit(List.of(Step.of(removal.apply(row.locator())))));
-      }
-      for (Ticket ticket : tickets) {
-        Sequencer.await(ticket);
-      }
+      sequencer.runEach(
+          page.stream().map(row -> List.of(Step.of(removal.apply(row.locator())))).toList());
     }
   }
 }

@@ -7,6 +7,7 @@ import io.amqmysql.model.BodyType;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.Payload;
+import io.amqmysql.model.Schedule;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -67,6 +68,22 @@ final class Columns {
 
   static String text(ResultSet row, int column) throws SQLException {
     return Objects.toString(textOrNull(row, column), "");
+  }
+
+  static void addSchedule(List<@Nullable Object> values, Schedule schedule) {
+    values.addAll(
+        List.of(
+            schedule.cron(), schedule.delayMillis(), schedule.periodMillis(), schedule.repeat()));
+  }
+
+  static Schedule schedule(ResultSet row, int first) throws SQLException {
+    return new Schedule(
+        text(row, first), row.getLong(first + 1), row.getLong(first + 2), row.getInt(first + 3));
+  }
+
+  static void addDestination(List<@Nullable Object> values, @Nullable DestinationName destination) {
+    values.add(destination == null ? null : destination.type());
+    values.add(destination == null ? null : destination.name());
   }
 
   static @Nullable DestinationName destinationOrNull(ResultSet row, int first) throws SQLException {

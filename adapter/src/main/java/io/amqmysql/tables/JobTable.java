@@ -4,9 +4,7 @@ import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.Sql;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
-import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.JobRow;
-import io.amqmysql.model.Schedule;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -71,20 +69,10 @@ public final class JobTable {
 
   private static List<@Nullable Object> values(Change.AddJob add) {
     JobRow job = add.job();
-    Schedule schedule = job.schedule();
-    DestinationName destination = job.destination();
-    var values =
-        new ArrayList<@Nullable Object>(
-            List.of(
-                job.id(),
-                job.scheduler(),
-                job.jobId(),
-                schedule.cron(),
-                schedule.delayMillis(),
-                schedule.periodMillis(),
-                schedule.repeat()));
-    values.add(destination == null ? null : destination.type());
-    values.add(destination == null ? null : destination.name());
+
+    var values = new ArrayList<@Nullable Object>(List.of(job.id(), job.scheduler(), job.jobId()));
+    Columns.addSchedule(values, job.schedule());
+    Columns.addDestination(values, job.destination());
     values.addAll(List.of(job.startMillis(), job.dueMillis(), job.firings(), job.sizeBytes()));
     Columns.addContent(values, add.content());
     return values;
@@ -155,13 +143,12 @@ public final class JobTable {
   }
 
   private static JobRow read(ResultSet row) throws SQLException {
-    var schedule =
-        new Schedule(Columns.text(row, 4), row.getLong(5), row.getLong(6), row.getInt(7));
+
     return new JobRow(
         row.getLong(1),
         Columns.text(row, 2),
         Columns.text(row, 3),
-        schedule,
+        Columns.schedule(row, 4),
         Columns.destinationOrNull(row, 8),
         row.getLong(10),
         row.getLong(11),

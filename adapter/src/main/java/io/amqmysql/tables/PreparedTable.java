@@ -96,8 +96,7 @@ public final class PreparedTable {
       JobRequest job,
       Content content) {
     values.add(action);
-    values.add(destination == null ? null : destination.type());
-    values.add(destination == null ? null : destination.name());
+    Columns.addDestination(values, destination);
     values.addAll(
         List.of(
             recipientId,
@@ -107,15 +106,8 @@ public final class PreparedTable {
             row.previous(),
             row.sizeBytes()));
     values.add(row.selections().format());
-    Schedule schedule = job.schedule();
-    values.addAll(
-        List.of(
-            job.scheduler(),
-            job.jobId(),
-            schedule.cron(),
-            schedule.delayMillis(),
-            schedule.periodMillis(),
-            schedule.repeat()));
+    values.addAll(List.of(job.scheduler(), job.jobId()));
+    Columns.addSchedule(values, job.schedule());
     Columns.addContent(values, content);
   }
 
@@ -149,8 +141,7 @@ public final class PreparedTable {
             row.getLong(12),
             row.getInt(13),
             Selections.parse(Columns.textOrNull(row, 14)));
-    var schedule =
-        new Schedule(Columns.text(row, 17), row.getLong(18), row.getLong(19), row.getInt(20));
+
     Content content = Columns.content(row, 21);
     return new Row(
         head,
@@ -165,7 +156,7 @@ public final class PreparedTable {
                   new JobRequest(
                       Columns.text(row, 15),
                       Columns.text(row, 16),
-                      schedule,
+                      Columns.schedule(row, 17),
                       destination,
                       content));
         });

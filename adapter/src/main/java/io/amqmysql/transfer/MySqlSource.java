@@ -4,7 +4,6 @@ import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
 import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.model.DestinationRow;
-import io.amqmysql.model.JobRow;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.PreparedTransaction;
 import io.amqmysql.model.Recipient;
@@ -63,13 +62,7 @@ final class MySqlSource extends Source {
         }
       }
     }
-    for (List<JobRow> page = snapshot.jobsAfter(null);
-        !page.isEmpty();
-        page = snapshot.jobsAfter(page.get(page.size() - 1))) {
-      for (JobRow job : page) {
-        sink.job(job, snapshot.tables.jobs.content(snapshot.session, job).orElseThrow());
-      }
-    }
+    snapshot.forEachJob(sink::job);
   }
 
   private static Map<Acked, XATransactionId> acksOf(List<PreparedTransaction> prepared)

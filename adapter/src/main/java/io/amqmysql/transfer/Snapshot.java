@@ -2,6 +2,7 @@ package io.amqmysql.transfer;
 
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.model.Backlog;
+import io.amqmysql.model.Content;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.JobRow;
 import io.amqmysql.model.LaneRow;
@@ -96,8 +97,23 @@ public final class Snapshot implements AutoCloseable {
     return new RowCursor(session, tables.pages, destination.id());
   }
 
-  /** The page of jobs after one job, or the first. */
-  public List<JobRow> jobsAfter(@Nullable JobRow last) throws SQLException {
+  /** Takes one scheduled message. */
+  public interface JobVisitor<E extends Exception> {
+    void visit(JobRow job, Content content) throws E;
+  }
+
+  /** In the order in which they are due. */
+  public <E extends Exception> void forEachJob(JobVisitor<E> visitor) throws SQLException, E {
+    for (List<JobRow> page = jobsAfter(null);
+        !page.isEmpty();
+        page = jobsAfter(page.get(page.size() - 1))) {
+      for (JobRow job : page) {
+        visitor.visit(job, tables.jobs.content(session, job).orElseThrow());
+      }
+    }
+  }
+
+  private List<JobRow> jobsAfter(@Nullable JobRow last) throws SQLException {
     return tables.jobs.page(
         session,
         null,
