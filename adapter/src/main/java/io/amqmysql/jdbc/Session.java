@@ -118,12 +118,15 @@ public final class Session implements AutoCloseable {
           }
           return true;
         });
+    // MySQL quotes every parameter for its logs, even with all of them off. With backslashes, that
+    // takes two fifths of a large insert's time.
     run(
         List.of(
             Sql.of(
                 """
-                SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
-                  completion_type = 0, sql_safe_updates = 0, innodb_lock_wait_timeout = 2, lock_wait_timeout = 2"""),
+                SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_BACKSLASH_ESCAPES',
+                  autocommit = 1, completion_type = 0,
+                  sql_safe_updates = 0, innodb_lock_wait_timeout = 2, lock_wait_timeout = 2"""),
             Sql.of("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")));
     requireWritable();
     galera =
