@@ -12,6 +12,7 @@ import io.amqmysql.support.Wait;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import javax.sql.DataSource;
 import org.apache.activemq.broker.BrokerService;
@@ -101,15 +102,17 @@ class PoolTest {
         assertThat(master.queue("orders").browse()).containsExactly("first");
         String old =
             """
-            SELECT COUNT(*) FROM information_schema.innodb_trx t
+            SELECT CONCAT(p.id, ' ', t.trx_started) FROM information_schema.innodb_trx t
             JOIN information_schema.processlist p ON p.id = t.trx_mysql_thread_id
             WHERE p.db = DATABASE() AND t.trx_started < NOW() - INTERVAL 1 SECOND
             """;
+        // One sighting proves nothing: a transaction that is just beginning can show a stale time.
+        var seen = new HashSet<String>();
         // InnoDB refreshes that table only after 100 ms without a reader.
         Wait.await("no old transaction")
             .pollInterval(Duration.ofMillis(200))
-            .failFast(() -> database.number(old) > 0)
-            .during(Duration.ofMillis(2500))
+            .failFast(() -> !database.column(old).stream().allMatch(seen::add))
+            .during(Duration.ofSeconds(3))
             .until(() -> !waiting.isDone());
       } finally {
         standby.stop();
