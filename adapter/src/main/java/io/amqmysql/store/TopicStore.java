@@ -36,6 +36,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
   private static final ConsumerId NOBODY = new ConsumerId("amq-mysql-repeated-send:0:0");
 
   final Subscriptions subscriptions;
+  private final ExpiryBrowse expiryBrowse = new ExpiryBrowse(this);
   private final AtomicBoolean notifying = new AtomicBoolean();
 
   /** By sequence, the rows that the topic has yet to offer to its subscriptions. */
@@ -259,6 +260,15 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     Subscription subscription = subscriptions.find(clientId, subscriptionName);
     if (subscription != null) {
       recover(Scan.fromStart(shared, subscription.inbox, prioritizedMessages), listener);
+    }
+  }
+
+  @Override
+  public void recover(MessageRecoveryListener listener) throws Exception {
+    if (ExpiryBrowse.isCaller()) {
+      expiryBrowse.recover(listener);
+    } else {
+      super.recover(listener);
     }
   }
 

@@ -1,0 +1,62 @@
+package io.amqmysql.store;
+
+import io.amqmysql.model.MessageRow;
+import io.amqmysql.model.Totals;
+import org.apache.activemq.broker.region.Topic;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.store.MessageRecoveryListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brokers without {@code recoverExpired} look for expired messages by browsing every topic, twice a
+ * minute. This skips the read while a topic is unchanged and nothing that was seen is due.
+ */
+final class ExpiryBrowse {
+  private final TopicStore topic;
+  private volatile @Nullable Look last;
+
+  private record Look(long lastSequence, Totals stored, long earliestExpiryMillis) {}
+
+  ExpiryBrowse(TopicStore topic) {
+    this.topic = topic;
+  }
+
+  /** A person's browse makes the same call, but not from one of the topic's own tasks. */
+  static boolean isCaller() {
+    String task = Topic.class.getName() + "$";
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame ->
+                        frame.getClassName().startsWith(task)
+                            && frame.getMethodName().equals("run")));
+  }
+
+  void recover(MessageRecoveryListener listener) throws Exception {
+    long lastSequence;
+    synchronized (topic.shared.lock()) {
+      lastSequence = topic.lastSequence();
+    }
+    Totals stored = topic.totals();
+    Look before = last;
+    if (before != null
+        && before.lastSequence() == lastSequence
+        && before.stored().equals(stored)
+        && System.currentTimeMillis() < before.earliestExpiryMillis()) {
+      return;
+    }
+    long earliestMillis = Long.MAX_VALUE;
+    Scan scan = topic.browse();
+    for (MessageRow row; listener.hasSpace() && (row = scan.next()) != null; ) {
+      if (row.expiresMillis() > 0) {
+        earliestMillis = Math.min(earliestMillis, row.expiresMillis());
+      }
+      Message message = topic.load(row);
+      if (message != null) {
+        listener.recoverMessage(message);
+      }
+    }
+    last = new Look(lastSequence, stored, earliestMillis);
+  }
+}
