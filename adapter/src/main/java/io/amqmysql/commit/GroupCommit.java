@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * so batches grow with the load. Nothing delays a lone send.
  */
 public final class GroupCommit implements AutoCloseable {
-  private static final long GATHER_ACKS_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
   private static final long MAX_WAITING_BYTES = 8 << 20;
   private static final int MAX_WAITING_TICKETS = 8192;
 
@@ -104,6 +104,21 @@ public final class GroupCommit implements AutoCloseable {
             while (isFull() && halted == null) {
               queue.releaseGathered();
               work.signal();
+              room.awaitUninterruptibly();
+            }
+          });
+    }
+  }
+
+  /**
+   * Precedes {@link #submitSoon}, so that a flood of acks queues behind itself, not before others.
+   */
+  public void awaitRoomToGather() {
+    awaitRoom();
+    if (queue.isGatheringFull()) {
+      locked(
+          () -> {
+            while (queue.isGatheringFull()) {
               room.awaitUninterruptibly();
             }
           });
@@ -215,17 +230,15 @@ public final class GroupCommit implements AutoCloseable {
       return lingerNanos();
     }
     long untilHeartbeat = heartbeatNanos - (System.nanoTime() - writer.lastCommitNanos());
-    long gathered = queue.gatheringForNanos();
-    return gathered == Long.MIN_VALUE
-        ? untilHeartbeat
-        : Math.min(untilHeartbeat, GATHER_ACKS_NANOS - gathered);
+    return Math.min(untilHeartbeat, queue.nanosUntilGatheredAreDue());
   }
 
   private List<Ticket> takeTurn() {
     writing = true;
     linger.turnStarted(waitingThreads.get());
-    if (closing || queue.gatheringForNanos() >= GATHER_ACKS_NANOS) {
+    if (closing || queue.nanosUntilGatheredAreDue() <= 0) {
       queue.releaseGathered();
+      room.signalAll();
     }
     return queue.takeBatch();
   }
@@ -258,10 +271,7 @@ public final class GroupCommit implements AutoCloseable {
           writing = false;
           linger.turnEnded();
           room.signalAll();
-          if (queue.hasReady()
-              || queue.gatheringForNanos() != Long.MIN_VALUE
-              || closing
-              || halted != null) {
+          if (!queue.isEmpty() || closing || halted != null) {
             work.signal();
           }
         });

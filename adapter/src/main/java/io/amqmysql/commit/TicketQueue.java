@@ -5,11 +5,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** The tickets that wait for a batch, in order. Not thread-safe. */
 final class TicketQueue {
   private static final int MAX_BATCH_TICKETS = 4096;
   private static final int MAX_BATCH_BYTES = Chunks.MAX_BYTES;
+
+  /** What others may have to wait behind while a queue is purged: a few milliseconds of deletes. */
+  private static final int MAX_GATHERED_TICKETS = 512;
+
+  private static final int MAX_GATHERED_BYTES = MAX_BATCH_BYTES / 2;
+  private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Each number of rows is a statement to prepare, so large batches end on a multiple of this. */
   private static final int SHAPE_STEP = 64;
@@ -20,6 +27,8 @@ final class TicketQueue {
   private final List<Ticket> gathering = new ArrayList<>();
 
   private long gatheringSinceNanos;
+  private long gatheredBytes;
+  private volatile boolean gatheringFull;
   private int readyChanges;
   private int readyAwaited;
 
@@ -48,24 +57,40 @@ final class TicketQueue {
     return readyChanges;
   }
 
-  /** Returns whether it is the first to gather. */
+  /** Returns whether that changed when the gathered acks are due. */
   boolean gather(Ticket ticket) {
     if (gathering.isEmpty()) {
       gatheringSinceNanos = System.nanoTime();
     }
     gathering.add(ticket);
-    return gathering.size() == 1;
+    gatheredBytes += ticket.sizeBytes;
+    gatheringFull = gathering.size() >= MAX_GATHERED_TICKETS || gatheredBytes >= MAX_GATHERED_BYTES;
+    return gathering.size() == 1 || gatheringFull;
   }
 
-  /** Long.MIN_VALUE while nothing gathers. */
-  long gatheringForNanos() {
-    return gathering.isEmpty() ? Long.MIN_VALUE : System.nanoTime() - gatheringSinceNanos;
+  /** For any thread. */
+  boolean isGatheringFull() {
+    return gatheringFull;
+  }
+
+  boolean isEmpty() {
+    return ready.isEmpty() && gathering.isEmpty();
+  }
+
+  /** Long.MAX_VALUE while nothing gathers. */
+  long nanosUntilGatheredAreDue() {
+    if (gathering.isEmpty()) {
+      return Long.MAX_VALUE;
+    }
+    return gatheringFull ? 0 : GATHER_NANOS - (System.nanoTime() - gatheringSinceNanos);
   }
 
   void releaseGathered() {
     gathering.forEach(ticket -> ticket.gathered = true);
     ready.addAll(gathering);
     gathering.clear();
+    gatheredBytes = 0;
+    gatheringFull = false;
   }
 
   boolean hasReady() {

@@ -208,7 +208,7 @@ abstract class DestinationStore extends AbstractMessageStore {
     } else if (ack != null && ack.isResponseRequired()) {
       shared.sequencer().run(List.<Step>of(changes -> changes.add(applyAck(inbox, row))));
     } else {
-      shared.sequencer().awaitRoom();
+      shared.sequencer().awaitRoomToGather();
       synchronized (shared.lock()) {
         if (inbox.backlog.owes(row)) {
           shared.sequencer().submitSoon(applyAck(inbox, row));

@@ -78,8 +78,8 @@ public final class Sequencer {
     commit.submitSoon(change);
   }
 
-  void awaitRoom() {
-    commit.awaitRoom();
+  void awaitRoomToGather() {
+    commit.awaitRoomToGather();
   }
 
   public void wake() {

@@ -9,6 +9,7 @@ import io.amqmysql.support.Database;
 import io.amqmysql.support.Store;
 import io.amqmysql.support.TcpProxy;
 import io.amqmysql.support.Texts;
+import io.amqmysql.support.Wait;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.sql.SQLException;
@@ -85,6 +86,28 @@ class GroupCommitTest {
       }
     } finally {
       threads.shutdownNow();
+    }
+  }
+
+  @Test
+  void aPurgeCommitsInStepsThatOthersCanWaitFor() throws Exception {
+    int messages = 4_000;
+    // The slow link lets the purge run far ahead of the commits.
+    try (var proxy = TcpProxy.to(database.server().port(), Duration.ofMillis(1));
+        var broker = BrokerConfig.on(through(proxy, false)).jmx().start();
+        var jmx = broker.jmx()) {
+      try (var sender = broker.queue("orders").transactedSender()) {
+        sender.send(Texts.numbered("order ", messages));
+        sender.commit();
+      }
+      var orders = jmx.queue("orders");
+      proxy.setAddedRoundTrip(Duration.ofMillis(200));
+      long before = commits();
+
+      orders.purge();
+
+      Wait.until("the rows to go", () -> database.messageRows() == 0);
+      assertThat(commits() - before).isGreaterThanOrEqualTo(messages / 512);
     }
   }
 
