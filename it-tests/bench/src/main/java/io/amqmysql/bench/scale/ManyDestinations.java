@@ -9,11 +9,13 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
 
-/** Half are queues and half are topics, with one wildcard consumer for each half. */
+/** Half are queues and half are topics, with one durable subscriber on all the topics. */
 final class ManyDestinations {
   private static final ActiveMQTopic ALL_TOPICS = new ActiveMQTopic("many.>");
   private static final int MESSAGES_EACH = 10;
@@ -23,10 +25,7 @@ final class ManyDestinations {
   private ManyDestinations() {}
 
   static void measure(Rig rig, int size, Duration window, Findings findings) throws Exception {
-    rig.reset();
-    try (var connection = subscriberConnection(rig)) {
-      connection.createSession().createDurableSubscriber(ALL_TOPICS, Traffic.SUBSCRIPTION);
-    }
+    resetAndSubscribe(rig);
     double create = Stopwatch.cpuMillis(rig, () -> send(rig, size, 1));
     findings.add("CPU ms to create one", create / size, Bound.NO_GROWTH);
 
@@ -42,7 +41,7 @@ final class ManyDestinations {
         Bound.bothAtMost(FEW_QUERIES));
 
     rig.restartWithExpiryEvery(Rig.USUAL_EXPIRY_PERIOD);
-    double receive = Stopwatch.cpuMillis(rig, () -> receive(rig, (long) size * MESSAGES_EACH));
+    double receive = Stopwatch.cpuMillis(rig, () -> receive(rig, size, false));
     findings.add("CPU ms to deliver a message", receive / size / MESSAGES_EACH, Bound.NO_GROWTH);
 
     rig.restartWithExpiryEvery(window);
@@ -50,6 +49,28 @@ final class ManyDestinations {
         "idle queries a second, empty",
         idleQueries(rig.database(), window),
         Bound.bothAtMost(FEW_QUERIES));
+  }
+
+  /** The broker wakes every queue of a wildcard consumer at each ack, so KahaDB is the measure. */
+  static void measureWildcard(Rig rig, Rig kahaDb, int size, Findings findings) throws Exception {
+    double own = wildcardCost(rig, size);
+    double peer = wildcardCost(kahaDb, size);
+    findings.add("CPU ms to deliver a message by wildcard", own, Bound.NO_GROWTH);
+    findings.add("the same on KahaDB", peer);
+  }
+
+  private static double wildcardCost(Rig rig, int size) throws Exception {
+    resetAndSubscribe(rig);
+    send(rig, size, MESSAGES_EACH);
+    rig.restart();
+    return Stopwatch.cpuMillis(rig, () -> receive(rig, size, true)) / size / MESSAGES_EACH;
+  }
+
+  private static void resetAndSubscribe(Rig rig) throws Exception {
+    rig.reset();
+    try (var connection = subscriberConnection(rig)) {
+      connection.createSession().createDurableSubscriber(ALL_TOPICS, Traffic.SUBSCRIPTION);
+    }
   }
 
   private static void send(Rig rig, int size, int rounds) throws JMSException {
@@ -70,21 +91,29 @@ final class ManyDestinations {
     }
   }
 
-  private static void receive(Rig rig, long expected) throws Exception {
+  private static void receive(Rig rig, int size, boolean byWildcard) throws Exception {
     var received = new AtomicLong();
     try (var connection = subscriberConnection(rig)) {
-      connection
-          .createSession()
-          .createConsumer(new ActiveMQQueue("many.>"))
-          .setMessageListener(message -> received.incrementAndGet());
+      connection.start();
+      var session = connection.createSession();
+      var queues =
+          byWildcard
+              ? List.of("many.>")
+              : IntStream.iterate(0, i -> i < size, i -> i + 2).mapToObj(i -> "many." + i).toList();
+      for (String queue : queues) {
+        session
+            .createConsumer(new ActiveMQQueue(queue))
+            .setMessageListener(message -> received.incrementAndGet());
+      }
       connection
           .createSession()
           .createDurableSubscriber(ALL_TOPICS, Traffic.SUBSCRIPTION)
           .setMessageListener(message -> received.incrementAndGet());
-      connection.start();
-      Settle.at(expected, "messages received", received::get);
+      Settle.at((long) size * MESSAGES_EACH, "messages received", received::get);
     }
-    Settle.at(0, "rows left", rig::messageRows);
+    if (rig.store().isOurs()) {
+      Settle.at(0, "rows left", rig::messageRows);
+    }
   }
 
   private static Connection subscriberConnection(Rig rig) throws JMSException {

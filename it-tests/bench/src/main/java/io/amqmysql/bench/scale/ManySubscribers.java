@@ -71,6 +71,7 @@ final class ManySubscribers {
 
   private void subscribe(Connection connection) throws JMSException {
     connection.setClientID("wide");
+    connection.start();
     var session = connection.createSession();
     for (int i = 0; i < received.length(); i++) {
       int index = i;
@@ -79,7 +80,6 @@ final class ManySubscribers {
           .createDurableSubscriber(TOPIC, "subscriber-" + i, selector, false)
           .setMessageListener(message -> received.incrementAndGet(index));
     }
-    connection.start();
   }
 
   private void send() throws JMSException {

@@ -49,7 +49,12 @@ public final class Scale {
         rig -> new DeepStore(rig, settings, window, chosen).run(Scenario.BACKLOG.sizes(factor)));
     attempt(
         Scenario.DESTINATIONS,
-        (rig, size, findings) -> ManyDestinations.measure(rig, size, window, findings),
+        (rig, size, findings) -> {
+          ManyDestinations.measure(rig, size, window, findings);
+          try (var kahaDb = new Rig(Store.KAHADB, settings, database)) {
+            ManyDestinations.measureWildcard(rig, kahaDb, size, findings);
+          }
+        },
         true);
     attempt(Scenario.SUBSCRIBERS, ManySubscribers::measure, true);
     attempt(Scenario.BODIES, LargeBodies::measure, false);
