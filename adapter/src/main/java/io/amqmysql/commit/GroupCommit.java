@@ -237,7 +237,7 @@ public final class GroupCommit implements AutoCloseable {
     writing = true;
     linger.turnStarted(waitingThreads.get());
     if (closing || queue.nanosUntilGatheredAreDue() <= 0) {
-      queue.releaseGathered();
+      queue.releasePortion();
       room.signalAll();
     }
     return queue.takeBatch();

@@ -12,10 +12,14 @@ final class TicketQueue {
   private static final int MAX_BATCH_TICKETS = 4096;
   private static final int MAX_BATCH_BYTES = Chunks.MAX_BYTES;
 
-  /** What others may have to wait behind while a queue is purged: a few milliseconds of deletes. */
-  private static final int MAX_GATHERED_TICKETS = 512;
+  /** What others may have to wait behind while a queue is purged: about 15 ms of deletes. */
+  private static final int PORTION_TICKETS = 1024;
 
-  private static final int MAX_GATHERED_BYTES = MAX_BATCH_BYTES / 2;
+  private static final int PORTION_BYTES = MAX_BATCH_BYTES / 2;
+
+  /** Enough to keep the writer busy while a consumer's next page is read. */
+  private static final int MAX_GATHERED_PORTIONS = 4;
+
   private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Each number of rows is a statement to prepare, so large batches end on a multiple of this. */
@@ -24,7 +28,7 @@ final class TicketQueue {
   private final Deque<Ticket> ready = new ArrayDeque<>();
 
   /** Acks that nobody waits for. They gather here, so that most batches are sends alone. */
-  private final List<Ticket> gathering = new ArrayList<>();
+  private final Deque<Ticket> gathering = new ArrayDeque<>();
 
   private long gatheringSinceNanos;
   private long gatheredBytes;
@@ -57,15 +61,20 @@ final class TicketQueue {
     return readyChanges;
   }
 
-  /** Returns whether that changed when the gathered acks are due. */
+  /** Returns whether the gathered acks may now be due sooner. */
   boolean gather(Ticket ticket) {
     if (gathering.isEmpty()) {
       gatheringSinceNanos = System.nanoTime();
     }
     gathering.add(ticket);
     gatheredBytes += ticket.sizeBytes;
-    gatheringFull = gathering.size() >= MAX_GATHERED_TICKETS || gatheredBytes >= MAX_GATHERED_BYTES;
-    return gathering.size() == 1 || gatheringFull;
+    gatheringFull = hasGathered(MAX_GATHERED_PORTIONS);
+    return gathering.size() == 1 || hasGathered(1);
+  }
+
+  private boolean hasGathered(int portions) {
+    return gathering.size() >= portions * PORTION_TICKETS
+        || gatheredBytes >= (long) portions * PORTION_BYTES;
   }
 
   /** For any thread. */
@@ -82,15 +91,26 @@ final class TicketQueue {
     if (gathering.isEmpty()) {
       return Long.MAX_VALUE;
     }
-    return gatheringFull ? 0 : GATHER_NANOS - (System.nanoTime() - gatheringSinceNanos);
+    return hasGathered(1) ? 0 : GATHER_NANOS - (System.nanoTime() - gatheringSinceNanos);
   }
 
   void releaseGathered() {
-    gathering.forEach(ticket -> ticket.gathered = true);
-    ready.addAll(gathering);
-    gathering.clear();
-    gatheredBytes = 0;
-    gatheringFull = false;
+    while (!gathering.isEmpty()) {
+      releasePortion();
+    }
+  }
+
+  void releasePortion() {
+    long bytesToKeep = gatheredBytes - PORTION_BYTES;
+    for (int i = 0;
+        i < PORTION_TICKETS && !gathering.isEmpty() && gatheredBytes > bytesToKeep;
+        i++) {
+      Ticket ticket = gathering.remove();
+      ticket.gathered = true;
+      gatheredBytes -= ticket.sizeBytes;
+      ready.add(ticket);
+    }
+    gatheringFull = hasGathered(MAX_GATHERED_PORTIONS);
   }
 
   boolean hasReady() {

@@ -91,7 +91,7 @@ class GroupCommitTest {
 
   @Test
   void aPurgeCommitsInStepsThatOthersCanWaitFor() throws Exception {
-    int messages = 4_000;
+    int messages = 8_000;
     // The slow link lets the purge run far ahead of the commits.
     try (var proxy = TcpProxy.to(database.server().port(), Duration.ofMillis(1));
         var broker = BrokerConfig.on(through(proxy, false)).jmx().start();
@@ -107,7 +107,7 @@ class GroupCommitTest {
       orders.purge();
 
       Wait.until("the rows to go", () -> database.messageRows() == 0);
-      assertThat(commits() - before).isGreaterThanOrEqualTo(messages / 512);
+      assertThat(commits() - before).isGreaterThanOrEqualTo(messages / 1024);
     }
   }
 
