@@ -74,7 +74,7 @@ public final class GroupCommit implements AutoCloseable {
         waitingTickets.incrementAndGet();
         if (!gathers) {
           queue.add(ticket);
-        } else if (queue.gather(ticket) && !writing) {
+        } else if (queue.gathered.add(ticket) && !writing) {
           work.signal();
         }
         return ticket;
@@ -115,10 +115,10 @@ public final class GroupCommit implements AutoCloseable {
    */
   public void awaitRoomToGather() {
     awaitRoom();
-    if (queue.isGatheringFull()) {
+    if (queue.gathered.isFull()) {
       locked(
           () -> {
-            while (queue.isGatheringFull()) {
+            while (queue.gathered.isFull()) {
               room.awaitUninterruptibly();
             }
           });
@@ -230,13 +230,13 @@ public final class GroupCommit implements AutoCloseable {
       return lingerNanos();
     }
     long untilHeartbeat = heartbeatNanos - (System.nanoTime() - writer.lastCommitNanos());
-    return Math.min(untilHeartbeat, queue.nanosUntilGatheredAreDue());
+    return Math.min(untilHeartbeat, queue.gathered.nanosUntilDue());
   }
 
   private List<Ticket> takeTurn() {
     writing = true;
     linger.turnStarted(waitingThreads.get());
-    if (closing || queue.nanosUntilGatheredAreDue() <= 0) {
+    if (closing || queue.gathered.nanosUntilDue() <= 0) {
       queue.releasePortion();
       room.signalAll();
     }

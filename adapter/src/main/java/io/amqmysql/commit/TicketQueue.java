@@ -5,34 +5,17 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /** The tickets that wait for a batch, in order. Not thread-safe. */
 final class TicketQueue {
   private static final int MAX_BATCH_TICKETS = 4096;
   private static final int MAX_BATCH_BYTES = Chunks.MAX_BYTES;
 
-  /** What others may have to wait behind while a queue is purged: about 15 ms of deletes. */
-  private static final int PORTION_TICKETS = 1024;
-
-  private static final int PORTION_BYTES = MAX_BATCH_BYTES / 2;
-
-  /** Enough to keep the writer busy while a consumer's next page is read. */
-  private static final int MAX_GATHERED_PORTIONS = 4;
-
-  private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-
   /** Each number of rows is a statement to prepare, so large batches end on a multiple of this. */
   private static final int SHAPE_STEP = 64;
 
   private final Deque<Ticket> ready = new ArrayDeque<>();
-
-  /** Acks that nobody waits for. They gather here, so that most batches are sends alone. */
-  private final Deque<Ticket> gathering = new ArrayDeque<>();
-
-  private long gatheringSinceNanos;
-  private long gatheredBytes;
-  private volatile boolean gatheringFull;
+  final GatheredAcks gathered = new GatheredAcks();
   private int readyChanges;
   private int readyAwaited;
 
@@ -61,56 +44,18 @@ final class TicketQueue {
     return readyChanges;
   }
 
-  /** Returns whether the gathered acks may now be due sooner. */
-  boolean gather(Ticket ticket) {
-    if (gathering.isEmpty()) {
-      gatheringSinceNanos = System.nanoTime();
-    }
-    gathering.add(ticket);
-    gatheredBytes += ticket.sizeBytes;
-    gatheringFull = hasGathered(MAX_GATHERED_PORTIONS);
-    return gathering.size() == 1 || hasGathered(1);
-  }
-
-  private boolean hasGathered(int portions) {
-    return gathering.size() >= portions * PORTION_TICKETS
-        || gatheredBytes >= (long) portions * PORTION_BYTES;
-  }
-
-  /** For any thread. */
-  boolean isGatheringFull() {
-    return gatheringFull;
-  }
-
   boolean isEmpty() {
-    return ready.isEmpty() && gathering.isEmpty();
-  }
-
-  /** Long.MAX_VALUE while nothing gathers. */
-  long nanosUntilGatheredAreDue() {
-    if (gathering.isEmpty()) {
-      return Long.MAX_VALUE;
-    }
-    return hasGathered(1) ? 0 : GATHER_NANOS - (System.nanoTime() - gatheringSinceNanos);
+    return ready.isEmpty() && gathered.isEmpty();
   }
 
   void releaseGathered() {
-    while (!gathering.isEmpty()) {
+    while (!gathered.isEmpty()) {
       releasePortion();
     }
   }
 
   void releasePortion() {
-    long bytesToKeep = gatheredBytes - PORTION_BYTES;
-    for (int i = 0;
-        i < PORTION_TICKETS && !gathering.isEmpty() && gatheredBytes > bytesToKeep;
-        i++) {
-      Ticket ticket = gathering.remove();
-      ticket.gathered = true;
-      gatheredBytes -= ticket.sizeBytes;
-      ready.add(ticket);
-    }
-    gatheringFull = hasGathered(MAX_GATHERED_PORTIONS);
+    ready.addAll(gathered.takePortion());
   }
 
   boolean hasReady() {
