@@ -9,7 +9,9 @@ import io.amqmysql.support.Subscriber;
 import io.amqmysql.support.TcpProxy;
 import io.amqmysql.support.Wait;
 import jakarta.jms.Session;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -221,7 +223,9 @@ class LostReplyTest {
 
   /** Makes the change, and strikes the first request that holds the text. */
   private void striking(String text, Stories.Interruption change) throws Exception {
-    Predicate<String> request = bytes -> bytes.contains(text);
+    // A send that shares its batch with another change travels as hex.
+    String hex = HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8));
+    Predicate<String> request = bytes -> bytes.contains(text) || bytes.contains(hex);
     var release = new CompletableFuture<Void>();
     var struck =
         switch (mishap) {
