@@ -1,9 +1,7 @@
 package io.amqmysql.store;
 
-import io.amqmysql.model.MessageRow;
 import io.amqmysql.model.Totals;
 import org.apache.activemq.broker.region.Topic;
-import org.apache.activemq.command.Message;
 import org.apache.activemq.store.MessageRecoveryListener;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +44,8 @@ final class ExpiryBrowse {
         && System.currentTimeMillis() < before.earliestExpiryMillis()) {
       return;
     }
-    long earliestMillis = Long.MAX_VALUE;
     Scan scan = topic.browse();
-    for (MessageRow row; listener.hasSpace() && (row = scan.next()) != null; ) {
-      if (row.expiresMillis() > 0) {
-        earliestMillis = Math.min(earliestMillis, row.expiresMillis());
-      }
-      Message message = topic.load(row);
-      if (message != null) {
-        listener.recoverMessage(message);
-      }
-    }
-    last = new Look(lastSequence, stored, earliestMillis);
+    topic.recover(scan, listener);
+    last = new Look(lastSequence, stored, scan.earliestExpiryMillis());
   }
 }

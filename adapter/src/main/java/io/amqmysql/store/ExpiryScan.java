@@ -51,21 +51,20 @@ final class ExpiryScan {
   private long collect(Subscription subscription, int maxRows, List<Message> expired)
       throws Exception {
     Scan scan = Scan.fromStart(topic.shared, subscription.inbox, false);
-    long earliestMillis = Long.MAX_VALUE;
+
     for (int seen = 0; seen < maxRows; seen++) {
       MessageRow row = scan.next();
       if (row == null) {
         break;
       }
-      if (row.expiresMillis() > 0) {
-        earliestMillis = Math.min(earliestMillis, row.expiresMillis());
-        Message message = row.expiresMillis() < nowMillis ? load(row) : null;
+      if (row.expiresMillis() > 0 && row.expiresMillis() < nowMillis) {
+        Message message = load(row);
         if (message != null) {
           expired.add(message);
         }
       }
     }
-    return earliestMillis;
+    return scan.earliestExpiryMillis();
   }
 
   private @Nullable Message load(MessageRow row) throws Exception {

@@ -33,6 +33,7 @@ final class Scan {
 
   private @Nullable Span toRead;
   private boolean metUncommitted;
+  private long earliestExpiryMillis = Long.MAX_VALUE;
 
   /** Continues from a position, and advances it past each row that {@link #next} returns. */
   Scan(Shared shared, Inbox inbox, long[] position, boolean byPriority, int wantedRows) {
@@ -79,6 +80,9 @@ final class Scan {
           }
           position[row.locator().priority()] = row.locator().sequence();
           if (!inbox.isHeld(row.locator()) && included.test(row.locator())) {
+            if (row.expiresMillis() > 0) {
+              earliestExpiryMillis = Math.min(earliestExpiryMillis, row.expiresMillis());
+            }
             return row;
           }
           continue;
@@ -91,6 +95,11 @@ final class Scan {
         take(span, shared.rows().page(span, inbox.backlog.recipient(), owed, readRows));
       }
     }
+  }
+
+  /** Among the rows returned so far, or Long.MAX_VALUE if none of them expires. */
+  long earliestExpiryMillis() {
+    return earliestExpiryMillis;
   }
 
   /** Makes the row that was returned last the next one again, after it could not be loaded. */

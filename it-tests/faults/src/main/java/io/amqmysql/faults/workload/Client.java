@@ -112,8 +112,9 @@ final class Client {
         // The library clears a session's fields when its connection fails, under any call.
         emptySinceNanos = Long.MAX_VALUE;
         if (connected) {
-          disruptions.add(role.name() + " failed: " + e);
-          history.add(new Event.Note(role.name() + " failed: " + e));
+          String failure = role.name() + " failed: " + e;
+          disruptions.add(failure);
+          history.add(new Event.Note(failure));
         }
         pause(RETRY_MILLIS);
       }
