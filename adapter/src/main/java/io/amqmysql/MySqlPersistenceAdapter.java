@@ -57,6 +57,7 @@ public class MySqlPersistenceAdapter
   private TablePrefix prefix = TablePrefix.DEFAULT;
   private Lease lease = Lease.DEFAULT;
   private boolean ignoreStockTables;
+  private boolean ignoreKahaDb;
 
   private @Nullable BrokerService broker;
   private String brokerName = "";
@@ -110,6 +111,11 @@ public class MySqlPersistenceAdapter
     this.ignoreStockTables = ignoreStockTables;
   }
 
+  /** Starts although a KahaDB or scheduler folder holds messages that were not imported. */
+  public void setIgnoreKahaDb(boolean ignoreKahaDb) {
+    this.ignoreKahaDb = ignoreKahaDb;
+  }
+
   @Override
   public void setBrokerService(BrokerService broker) {
     this.broker = broker;
@@ -146,8 +152,7 @@ public class MySqlPersistenceAdapter
   }
 
   private StartGuard startGuard() {
-    return new StartGuard(
-        prefix, url, broker == null ? null : broker.getSchedulerDirectoryFile(), ignoreStockTables);
+    return new StartGuard(prefix, url, broker, ignoreStockTables, ignoreKahaDb);
   }
 
   private String ownerName() {

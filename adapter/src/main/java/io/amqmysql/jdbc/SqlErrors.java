@@ -27,6 +27,12 @@ public final class SqlErrors {
   /** A failed fence, commit or replication hook: a failover, or a change that can never pass. */
   private static final Set<Integer> AMBIGUOUS = Set.of(1105, 1180, 1242, 3100);
 
+  /** A value that a column, a constraint or the binary log's cache does not take. */
+  private static final Set<Integer> REFUSALS =
+      Set.of(1118, 1197, 1264, 1366, 1406, 1534, 1705, 3819, 4025);
+
+  private static final Set<Integer> FULL = Set.of(1021, 1114);
+
   private static final Set<Integer> BAD_LOGIN = Set.of(1045, 1130, 1698, 1820, 1862, 3118);
   private static final Set<Integer> MISSING_RIGHT = Set.of(1044, 1142, 1143, 1227);
   private static final int NO_SUCH_DATABASE = 1049;
@@ -56,6 +62,16 @@ public final class SqlErrors {
   /** Whether only a few more tries can tell a passing fault from a refusal. */
   public static boolean isAmbiguous(SQLException error) {
     return AMBIGUOUS.contains(code(error));
+  }
+
+  /** Whether the error is known to belong to the change, so that no other try can succeed. */
+  public static boolean isRefusal(SQLException error) {
+    return isTooLarge(error) || REFUSALS.contains(code(error));
+  }
+
+  /** Whether the server is out of space, which the same work meets until some is freed. */
+  public static boolean isFull(SQLException error) {
+    return FULL.contains(code(error));
   }
 
   public static boolean isTooLarge(SQLException error) {

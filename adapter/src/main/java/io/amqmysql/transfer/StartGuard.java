@@ -12,6 +12,7 @@ import io.amqmysql.tables.StockTables;
 import io.amqmysql.tables.TablePrefix;
 import java.io.File;
 import java.sql.SQLException;
+import org.apache.activemq.broker.BrokerService;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a broker from starting on a store that lacks messages which its user expects in it. */
@@ -31,17 +32,18 @@ public final class StartGuard implements Standby.Precondition {
    * Creates the guard of one start.
    *
    * @param url null for a store on a dataSource
-   * @param schedulerFolder where the broker kept its scheduled messages while on another store
+   * @param broker tells where it kept its messages while on another store
    */
   public StartGuard(
       TablePrefix prefix,
       @Nullable String url,
-      @Nullable File schedulerFolder,
-      boolean ignoreStockTables) {
+      @Nullable BrokerService broker,
+      boolean ignoreStockTables,
+      boolean ignoreKahaDb) {
     this.prefix = prefix;
     this.imports = new ImportRecord(prefix);
     this.url = url;
-    this.schedulerFolder = schedulerFolder;
+    this.schedulerFolder = broker == null ? null : broker.getSchedulerDirectoryFile();
     this.ignoreStockTables = ignoreStockTables;
   }
 
