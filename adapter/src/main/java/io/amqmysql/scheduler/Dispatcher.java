@@ -1,5 +1,7 @@
 package io.amqmysql.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.HaltedException;
@@ -14,6 +16,7 @@ import io.amqmysql.store.Step;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.activemq.broker.SuppressReplyException;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +26,9 @@ import org.slf4j.LoggerFactory;
 /** Fires one scheduler's jobs when they are due, on a thread of its own. */
 final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
-  private static final int PAGE_ROWS = 100;
   private static final long RETRY_MILLIS = 5_000;
   private static final long SHORT_WAIT_MILLIS = 50;
+  private static final long ROOM_POLL_MILLIS = 10;
 
   /** Bounds the error when the clock is set while the thread waits. */
   private static final long MAX_WAIT_MILLIS = 1_000;
@@ -40,6 +43,15 @@ final class Dispatcher {
   private long earliestMillis;
 
   private @Nullable Thread thread;
+
+  private interface JobHandler {
+    void handle(JobRow job) throws IOException;
+  }
+
+  /** Nobody can take jobs just now. */
+  private static final class NoTakerException extends IOException {
+    private static final long serialVersionUID = 1;
+  }
 
   /** The supplier is empty while nobody can take jobs. */
   Dispatcher(
@@ -78,13 +90,20 @@ final class Dispatcher {
   }
 
   private void work() {
+    var holds = new Holds();
+    lookAt(0); // An earlier thread may have passed jobs that it held.
     while (isRunning()) {
       long fromMillis = Long.MAX_VALUE;
       try {
-        fromMillis = takeEarliestWhenDue();
-        if (fromMillis != Long.MAX_VALUE) {
-          fromMillis = fireDue(fromMillis);
+        fromMillis = takeEarliestWhenDue(!holds.isEmpty());
+        for (Holds.Hold hold : holds.withRoom()) {
+          catchUp(hold, holds);
         }
+        if (fromMillis != Long.MAX_VALUE) {
+          fromMillis = fireDue(fromMillis, holds);
+        }
+      } catch (NoTakerException e) {
+        Threads.pause(SHORT_WAIT_MILLIS);
       } catch (HaltedException | SuppressReplyException | InterruptedException e) {
         return;
       } catch (IOException | RuntimeException e) {
@@ -98,7 +117,7 @@ final class Dispatcher {
   }
 
   /** Jobs that commit from now on lower the time again, so none falls between two reads. */
-  private synchronized long takeEarliestWhenDue() throws InterruptedException {
+  private synchronized long takeEarliestWhenDue(boolean polling) throws InterruptedException {
     while (isRunning()) {
       long waitMillis = earliestMillis - System.currentTimeMillis();
       if (waitMillis <= 0) {
@@ -106,32 +125,75 @@ final class Dispatcher {
         earliestMillis = Long.MAX_VALUE;
         return earliest;
       }
-      wait(Math.min(waitMillis, MAX_WAIT_MILLIS));
+      wait(Math.min(waitMillis, polling ? ROOM_POLL_MILLIS : MAX_WAIT_MILLIS));
+      if (polling) {
+        break;
+      }
     }
     return Long.MAX_VALUE;
   }
 
-  /** Returns the time from which to read next. */
-  private long fireDue(long fromMillis) throws IOException {
-    List<JobRow> page = store.jobs().firstDue(scheduler, fromMillis, PAGE_ROWS);
-    for (JobRow job : page) {
-      if (job.dueMillis() > System.currentTimeMillis() || !isRunning() || !fire(job)) {
-        return job.dueMillis();
-      }
-    }
-    return page.size() < PAGE_ROWS ? Long.MAX_VALUE : page.get(page.size() - 1).dueMillis();
+  /** Passes over the jobs that wait for room. Returns the time from which to read next. */
+  private long fireDue(long fromMillis, Holds holds) throws IOException {
+    long now = System.currentTimeMillis();
+    forEachJob(
+        fromMillis,
+        now,
+        job -> {
+          try {
+            if (!holds.detain(job)) {
+              fire(job);
+            }
+          } catch (FullDestinationException full) {
+            holds.add(requireNonNull(job.destination()), job.dueMillis(), full);
+          }
+        });
+    List<JobRow> next = store.jobs().firstDue(scheduler, now + 1, 1);
+    return next.isEmpty() ? Long.MAX_VALUE : next.get(0).dueMillis();
   }
 
-  /** Returns false if nobody can take the job yet. */
-  private boolean fire(JobRow job) throws IOException {
-    Delivery delivery = deliveries.get().orElse(null);
-    if (delivery == null) {
-      Threads.pause(SHORT_WAIT_MILLIS);
-      return false;
+  /** Fires one destination's waiting jobs, and reads no further once it is full again. */
+  private void catchUp(Holds.Hold hold, Holds holds) throws IOException {
+    long now = System.currentTimeMillis();
+    var reachedMillis = new AtomicLong();
+    try {
+      forEachJob(
+          hold.fromMillis(),
+          now,
+          job -> {
+            if (hold.destination().equals(job.destination())) {
+              reachedMillis.set(job.dueMillis());
+              fire(job);
+            }
+          });
+      holds.remove(hold);
+      lookAt(now);
+    } catch (FullDestinationException full) {
+      holds.add(hold.destination(), reachedMillis.get(), full);
     }
+  }
+
+  private void forEachJob(long fromMillis, long throughMillis, JobHandler handler)
+      throws IOException {
+    store
+        .jobs()
+        .forEachPage(
+            scheduler,
+            fromMillis,
+            throughMillis,
+            page -> {
+              for (JobRow job : page) {
+                handler.handle(job);
+              }
+            });
+  }
+
+  private void fire(JobRow job) throws IOException {
+    Delivery delivery =
+        deliveries.get().filter(taker -> isRunning()).orElseThrow(NoTakerException::new);
     if (redeliveries.isHeld(job.jobId())) {
       postpone(job, SHORT_WAIT_MILLIS);
-      return true;
+      return;
     }
     Firing firing = store.jobs().beginFiring(job);
     try {
@@ -142,7 +204,6 @@ final class Dispatcher {
     } finally {
       store.jobs().endFiring(firing);
     }
-    return true;
   }
 
   private void deliver(JobRow job, Content content, Firing firing, Delivery delivery)
@@ -161,6 +222,8 @@ final class Dispatcher {
           job.jobId(),
           e.getMessage());
       store.sequencer().run(List.of(store.jobs().remove(job, e.getMessage())));
+    } catch (FullDestinationException e) {
+      throw e;
     } catch (Exception e) {
       if (!firing.isOver() && isRunning()) {
         postpone(job, RETRY_MILLIS);

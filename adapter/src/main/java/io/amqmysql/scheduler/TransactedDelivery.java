@@ -10,6 +10,7 @@ import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.scheduler.SchedulerBroker;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ConnectionId;
@@ -49,7 +50,7 @@ final class TransactedDelivery extends BrokerFilter implements Delivery {
     context.setBroker(next);
     context.setSecurityContext(SecurityContext.BROKER_SECURITY_CONTEXT);
     context.setConnectionId(connectionId);
-    // One destination that is short of memory must not hold up the jobs of all the others.
+    // Flow control is applied before the send, where it holds up no other destination's jobs.
     context.setProducerFlowControl(false);
     context.setTransactions(new ConcurrentHashMap<>());
   }
@@ -68,6 +69,7 @@ final class TransactedDelivery extends BrokerFilter implements Delivery {
     if (message == null) {
       throw new IOException("The broker could not prepare the message; its log says why.");
     }
+    requireRoom(message.getDestination());
     var id = new LocalTransactionId(connectionId, ++lastTransaction);
     next.beginTransaction(context, id);
     try {
@@ -81,6 +83,16 @@ final class TransactedDelivery extends BrokerFilter implements Delivery {
       throw e;
     }
     next.commitTransaction(context, id, true);
+  }
+
+  private void requireRoom(ActiveMQDestination address) throws FullDestinationException {
+    Destination full = FlowControl.firstFull(next, address).orElse(null);
+    if (full != null) {
+      full.isFull(context, full.getMemoryUsage()); // Sends the advisory, if that is configured.
+      throw new FullDestinationException(
+          full.getActiveMQDestination().getQualifiedName(),
+          () -> FlowControl.firstFull(next, address).isEmpty());
+    }
   }
 
   private boolean isForVanishedTemporary(Message message) {

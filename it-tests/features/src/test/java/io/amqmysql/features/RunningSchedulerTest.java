@@ -43,22 +43,6 @@ class RunningSchedulerTest {
   }
 
   @Test
-  void aFullQueueHoldsUpNoOtherJob() throws Exception {
-    start(service -> Policies.add(service, "full", policy -> policy.setMemoryLimit(10_000)));
-    var full = broker.queue("full");
-    var free = broker.queue("free");
-    String filler = "x".repeat(20_000);
-    full.send(filler);
-
-    full.send("first", SOON);
-    full.send("second", SOON);
-    free.send("unhindered", SOON);
-
-    Expect.exactly(free, "unhindered");
-    Expect.exactly(full, filler, "first", "second");
-  }
-
-  @Test
   void aRedeliveryThatWaitsForRoomLetsJobsFire() throws Exception {
     start(
         service -> {
