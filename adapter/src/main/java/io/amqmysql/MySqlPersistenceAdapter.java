@@ -8,6 +8,7 @@ import io.amqmysql.owner.FencedWriter;
 import io.amqmysql.owner.Lease;
 import io.amqmysql.owner.Standby;
 import io.amqmysql.scheduler.MySqlJobStore;
+import io.amqmysql.store.LateTransactions;
 import io.amqmysql.store.OwnedStore;
 import io.amqmysql.store.Settings;
 import io.amqmysql.tables.TablePrefix;
@@ -119,6 +120,7 @@ public class MySqlPersistenceAdapter
   @Override
   public void setBrokerService(BrokerService broker) {
     this.broker = broker;
+    new Embedding(broker, this).replaceDefaultStores();
   }
 
   @Override
@@ -133,6 +135,9 @@ public class MySqlPersistenceAdapter
         return;
       }
       stopRequested = false;
+      if (broker != null) {
+        new Embedding(broker, this).replaceDefaultJobStore();
+      }
       Database opened = new Settings(url, username, password, dataSource, prefix).database();
       database = opened;
       var tables = new Tables(prefix);
@@ -289,10 +294,10 @@ public class MySqlPersistenceAdapter
   @Override
   public TransactionStore createTransactionStore() {
     // The broker asks for this just before it installs its plugins, when their list is final.
-    if (broker != null && broker.getJobSchedulerStore() instanceof MySqlJobStore jobs) {
-      jobs.installFilter(broker);
+    if (broker != null) {
+      new Embedding(broker, this).installFilters(this::owned);
     }
-    return owned().transactions();
+    return new LateTransactions(this::owned);
   }
 
   @Override

@@ -61,20 +61,24 @@ public final class MessageCodec {
   public static Message decode(Payload payload) throws UnreadableException {
     byte[] envelope = payload.envelope();
     if (envelope.length <= HEADER_BYTES
-        || ByteBuffer.wrap(envelope).getInt() != checksum(envelope)
-        || envelope[Integer.BYTES] != OPENWIRE_VERSION) {
-      throw new UnreadableException("The envelope is damaged: its checksum does not match.", null);
+        || ByteBuffer.wrap(envelope).getInt() != checksum(envelope)) {
+      throw new UnreadableException("The envelope is damaged: its checksum does not match.");
     }
     if (payload.bodyType() == BodyType.OPAQUE) {
-      throw new UnreadableException("The body_type is not that of a message.", null);
+      throw new UnreadableException("The body_type is not that of a message.");
     }
     try {
+      if (envelope[Integer.BYTES] != OPENWIRE_VERSION) {
+        throw new IOException("OpenWire version " + envelope[Integer.BYTES]);
+      }
       var message =
           (Message)
               WIRE.get()
                   .unmarshal(
                       new ByteSequence(
                           Arrays.copyOfRange(envelope, HEADER_BYTES, envelope.length)));
+      // Older releases stored KahaDB's mark, which makes a cursor misplace its read position.
+      message.setRecievedByDFBridge(false);
       byte[] body = payload.body();
       if (body != null) {
         message.setContent(
@@ -83,7 +87,11 @@ public final class MessageCodec {
       }
       return message;
     } catch (IOException | RuntimeException e) {
-      throw new UnreadableException("The envelope holds no message: " + e, e);
+      throw new UnreadableException(
+          "A stored message is intact, but this broker cannot decode it ("
+              + e
+              + "). It stays where it is. Check the broker's heap, and that it has the jars of the broker that stored it.",
+          e);
     }
   }
 

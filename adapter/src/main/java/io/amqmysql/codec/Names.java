@@ -26,12 +26,15 @@ public final class Names {
   }
 
   public static SubscriptionInfo toInfo(SubscriptionRow row, ActiveMQDestination topic) {
-    var info = new SubscriptionInfo(row.clientId(), row.name());
+    SubscriptionInfo info =
+        row.noLocal() == null
+            ? new UnknownNoLocal(row.clientId(), row.name())
+            : new SubscriptionInfo(row.clientId(), row.name());
     info.setDestination(topic);
     info.setSubscribedDestination(
         row.subscribedTo() == null ? null : new ActiveMQTopic(row.subscribedTo()));
     info.setSelector(row.selector());
-    info.setNoLocal(row.noLocal());
+    info.setNoLocal(Boolean.TRUE.equals(row.noLocal()));
     return info;
   }
 

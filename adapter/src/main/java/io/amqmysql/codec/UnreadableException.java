@@ -1,13 +1,23 @@
 package io.amqmysql.codec;
 
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** A stored row cannot be turned back into a message. */
 public final class UnreadableException extends IOException {
   private static final long serialVersionUID = 1L;
 
-  UnreadableException(String message, @Nullable Throwable cause) {
+  /** For a damaged row. */
+  UnreadableException(String message) {
+    super(message);
+  }
+
+  /** For a sound row that this broker failed to decode. */
+  UnreadableException(String message, Throwable cause) {
     super(message, cause);
+  }
+
+  /** Whether no broker can ever read the row, so that it is to be set aside. */
+  public boolean isDamaged() {
+    return getCause() == null;
   }
 }

@@ -2,6 +2,7 @@ package io.amqmysql.commit;
 
 import io.amqmysql.ledger.Draft;
 import io.amqmysql.ledger.Ledger;
+import io.amqmysql.model.BlockedException;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.HaltedException;
 import io.amqmysql.model.Locator;
@@ -18,6 +19,8 @@ import org.slf4j.LoggerFactory;
 /** Writes batches of tickets, and keeps the ledger in step with what commits. */
 public final class BatchWriter {
   private static final Logger LOG = LoggerFactory.getLogger(BatchWriter.class);
+
+  private static final int ROUNDS_BEFORE_BLAME = 2;
 
   private final FencedWriter writer;
   private final Tables tables;
@@ -43,32 +46,76 @@ public final class BatchWriter {
     return lastCommitNanos;
   }
 
-  /** Settles every ticket. A refused batch is halved until what MySQL refuses stands alone. */
-  void write(List<Ticket> tickets) throws HaltedException {
-    var changes = new ArrayList<Change>();
-    tickets.forEach(ticket -> changes.addAll(ticket.changes));
+  /**
+   * Settles the tickets in order, as far as the server takes them for now.
+   *
+   * @param passing whether they overtake tickets that wait
+   */
+  void write(List<Ticket> tickets, boolean passing) throws HaltedException {
     try {
-      if (!changes.isEmpty()) {
-        commit(changes);
+      write(tickets);
+      if (!passing) {
+        writer.unblocked();
       }
-      tickets.forEach(ticket -> ticket.settle(null));
-    } catch (RejectedException e) {
-      if (tickets.size() == 1) {
-        LOG.error("{}", e.getMessage());
-        statistics.refused();
-        ledger.skip(changes);
-        tickets.get(0).settle(e);
-      } else {
-        write(tickets.subList(0, tickets.size() / 2));
-        write(tickets.subList(tickets.size() / 2, tickets.size()));
-      }
+    } catch (BlockedException e) {
+      writer.blocked(e);
     }
     if (ledger.isCheckpointDue() && !checkpointRefused) {
       checkpoint();
     }
   }
 
-  private void commit(List<Change> changes) throws RejectedException, HaltedException {
+  /** A batch that fails is halved until what MySQL does not take stands alone. */
+  private void write(List<Ticket> tickets) throws BlockedException, HaltedException {
+    var changes = new ArrayList<Change>();
+    tickets.forEach(ticket -> changes.addAll(ticket.changes));
+    try {
+      if (tickets.size() == 1) {
+        commitAlone(changes);
+      } else {
+        commit(changes);
+      }
+      tickets.forEach(ticket -> ticket.settle(null));
+      return;
+    } catch (RejectedException e) {
+      if (tickets.size() == 1) {
+        LOG.error("{}", e.getMessage());
+        statistics.refused();
+        ledger.skip(changes);
+        tickets.get(0).settle(e);
+        return;
+      }
+    } catch (BlockedException e) {
+      if (tickets.size() == 1 || e.reason() == BlockedException.Reason.ENVIRONMENT) {
+        throw e;
+      }
+    }
+    write(tickets.subList(0, tickets.size() / 2));
+    write(tickets.subList(tickets.size() / 2, tickets.size()));
+  }
+
+  /** An unknown error is a refusal only if it keeps coming between small writes that commit. */
+  private void commitAlone(List<Change> changes)
+      throws RejectedException, BlockedException, HaltedException {
+    for (int round = 1; ; round++) {
+      try {
+        commit(changes);
+        return;
+      } catch (BlockedException e) {
+        if (e.reason() != BlockedException.Reason.UNKNOWN || !writer.takesSmallWrites()) {
+          throw e;
+        } else if (round == ROUNDS_BEFORE_BLAME) {
+          throw RejectedException.because(e.getMessage() + ".", e.getCause());
+        }
+      }
+    }
+  }
+
+  private void commit(List<Change> changes)
+      throws RejectedException, BlockedException, HaltedException {
+    if (changes.isEmpty()) {
+      return;
+    }
     long startNanos = System.nanoTime();
     Draft draft = ledger.draft(changes);
     long maxPacketBytes = writer.maxPacketBytes();
@@ -82,11 +129,12 @@ public final class BatchWriter {
     }
   }
 
-  private void commit(Draft draft, Batch batch) throws RejectedException, HaltedException {
+  private void commit(Draft draft, Batch batch)
+      throws RejectedException, BlockedException, HaltedException {
     try {
-      writer.commit(batch);
+      writer.tryCommit(batch);
       draft.keep();
-    } catch (RejectedException e) {
+    } catch (RejectedException | BlockedException e) {
       draft.undo();
       throw e;
     } finally {
@@ -99,7 +147,7 @@ public final class BatchWriter {
     if (!ledger.isCheckpointBehind() || !checkpoint()) {
       try {
         commit(ledger.draft(List.of()), Batch.heartbeat(tables));
-      } catch (RejectedException e) {
+      } catch (RejectedException | BlockedException e) {
         LOG.error("The heartbeat failed, so a standby may take over. {}", e.getMessage());
       }
     }
@@ -110,7 +158,7 @@ public final class BatchWriter {
     try {
       commit(draft, Batch.of(tables, List.of(), draft.checkpoint(true), writer.maxPacketBytes()));
       checkpointRefused = false;
-    } catch (RejectedException e) {
+    } catch (RejectedException | BlockedException e) {
       if (!checkpointRefused) {
         LOG.error(
             "The checkpoint was not written, so the next start reads more rows. {}",
@@ -125,6 +173,10 @@ public final class BatchWriter {
     if (ledger.isCheckpointBehind()) {
       checkpoint();
     }
+  }
+
+  boolean isStopping() {
+    return writer.isStopping();
   }
 
   void release() {

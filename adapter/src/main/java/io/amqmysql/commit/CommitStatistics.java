@@ -23,6 +23,7 @@ public final class CommitStatistics {
     recentCommitMillis = blend(recentCommitMillis, tookNanos / 1e6, weight);
     for (Change change : batch) {
       if (change instanceof Change.SetAside
+          || change instanceof Change.KeepRefused
           || (change instanceof Change.RemoveJob job && job.setAsideReason() != null)) {
         rowsSetAside.incrementAndGet();
       }
@@ -33,7 +34,7 @@ public final class CommitStatistics {
     return average + weight * (sample - average);
   }
 
-  void refused() {
+  public void refused() {
     refusals.incrementAndGet();
   }
 

@@ -3,6 +3,7 @@ package io.amqmysql.commit;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.HaltedException;
 import io.amqmysql.model.Threads;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,8 @@ public final class GroupCommit implements AutoCloseable {
 
   private static final long MAX_WAITING_BYTES = 8 << 20;
   private static final int MAX_WAITING_TICKETS = 8192;
+
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private final BatchWriter writer;
   private final long heartbeatNanos;
@@ -41,6 +45,16 @@ public final class GroupCommit implements AutoCloseable {
   private boolean writing;
 
   private boolean closing;
+
+  /** Whether the server could not take the head of the queue, and when it is tried again. */
+  private boolean blocked;
+
+  private long retryNanos;
+  private boolean hadLastTry;
+
+  /** While the head waits: whether a ticket may be able to pass it. */
+  private boolean mayPass;
+
   private volatile @Nullable HaltedException halted;
 
   public GroupCommit(BatchWriter writer, long heartbeatMillis, Consumer<HaltedException> onHalt) {
@@ -62,8 +76,8 @@ public final class GroupCommit implements AutoCloseable {
   }
 
   /** Queues a change that nobody waits for, to be written within a few milliseconds. */
-  public void submitSoon(Change change) {
-    enqueue(new Ticket(this, List.of(change), Ticket.Outcome.IGNORED), true);
+  public void submitSoon(Change change, Ticket.Outcome outcome) {
+    enqueue(new Ticket(this, List.of(change), outcome), true);
   }
 
   private Ticket enqueue(Ticket ticket, boolean gathers) {
@@ -74,6 +88,7 @@ public final class GroupCommit implements AutoCloseable {
         waitingTickets.incrementAndGet();
         if (!gathers) {
           queue.add(ticket);
+          mayPass = true;
         } else if (queue.gathered.add(ticket) && !writing) {
           work.signal();
         }
@@ -96,14 +111,20 @@ public final class GroupCommit implements AutoCloseable {
         });
   }
 
-  /** Holds a submitter back while much is waiting, so that a slow database bounds the memory. */
+  /** Holds a sender back while much is waiting, so that a slow database bounds the memory. */
   public void awaitRoom() {
+    awaitRoom(() -> true);
+  }
+
+  private void awaitRoom(BooleanSupplier applies) {
     if (isFull()) {
       locked(
           () -> {
-            while (isFull() && halted == null) {
-              queue.releaseGathered();
-              work.signal();
+            while (isFull() && halted == null && applies.getAsBoolean()) {
+              if (!blocked) {
+                queue.releaseGathered();
+                work.signal();
+              }
               room.awaitUninterruptibly();
             }
           });
@@ -114,7 +135,7 @@ public final class GroupCommit implements AutoCloseable {
    * Precedes {@link #submitSoon}, so that a flood of acks queues behind itself, not before others.
    */
   public void awaitRoomToGather() {
-    awaitRoom();
+    awaitRoom(() -> !blocked);
     if (queue.gathered.isFull()) {
       locked(
           () -> {
@@ -152,12 +173,16 @@ public final class GroupCommit implements AutoCloseable {
   }
 
   private void writeIfDue(Ticket awaited) {
-    List<Ticket> batch;
+    Turn turn;
     lock.lock();
     try {
       queue.markAwaited(awaited);
       linger.saw(waitingThreads.get());
       if (writing || !queue.hasReady()) {
+        return;
+      }
+      if (blocked) {
+        work.signal();
         return;
       }
       if (lingerNanos() > 0) {
@@ -166,25 +191,19 @@ public final class GroupCommit implements AutoCloseable {
         }
         return;
       }
-      batch = takeTurn();
+      turn = takeTurn();
     } finally {
       lock.unlock();
     }
-    useTurn(batch, () -> writer.write(batch));
+    use(turn);
   }
 
   private void writeInBackground() {
     try {
       while (halted == null) {
-        List<Ticket> batch = awaitTurn();
-        if (halted != null) {
-          return;
-        } else if (!batch.isEmpty()) {
-          useTurn(batch, () -> writer.write(batch));
-        } else if (closing) {
-          useTurn(batch, this::finish);
-        } else {
-          useTurn(batch, writer::heartbeat);
+        Turn turn = awaitTurn();
+        if (halted == null) {
+          use(turn);
         }
       }
     } finally {
@@ -193,13 +212,15 @@ public final class GroupCommit implements AutoCloseable {
     }
   }
 
-  private void finish() throws HaltedException {
-    writer.finish();
-    throw HaltedException.stopped(null);
-  }
+  /**
+   * One use of the writer.
+   *
+   * @param passing whether the batch overtakes tickets that wait
+   * @param last whether nothing is left that can be written before a stop
+   */
+  private record Turn(List<Ticket> batch, boolean passing, boolean last) {}
 
-  /** An empty batch means that it is time for a heartbeat, or for the end. */
-  private List<Ticket> awaitTurn() {
+  private Turn awaitTurn() {
     lock.lock();
     try {
       while (true) {
@@ -223,58 +244,92 @@ public final class GroupCommit implements AutoCloseable {
   }
 
   private long nanosUntilWork() {
-    if (closing || halted != null) {
+    if (closing || halted != null || (blocked && mayPass)) {
       return 0;
     }
-    if (queue.hasReady()) {
+    if (!blocked && queue.hasReady()) {
       return lingerNanos();
     }
-    long untilHeartbeat = heartbeatNanos - (System.nanoTime() - writer.lastCommitNanos());
-    return Math.min(untilHeartbeat, queue.gathered.nanosUntilDue());
+    long now = System.nanoTime();
+    long untilHeartbeat = heartbeatNanos - (now - writer.lastCommitNanos());
+    return Math.min(
+        Math.min(untilHeartbeat, queue.nanosUntilPortionIsDue()),
+        blocked ? retryNanos - now : Long.MAX_VALUE);
   }
 
-  private List<Ticket> takeTurn() {
+  private Turn takeTurn() {
     writing = true;
     linger.turnStarted(waitingThreads.get());
-    if (closing || queue.gathered.nanosUntilDue() <= 0) {
+    // A broker that stops waits for its connections, and those may be waiting for the server.
+    boolean ending = closing || (blocked && writer.isStopping());
+    if (ending || queue.nanosUntilPortionIsDue() <= 0) {
       queue.releasePortion();
       room.signalAll();
     }
-    return queue.takeBatch();
+    boolean passing = blocked && (ending ? hadLastTry : retryNanos - System.nanoTime() > 0);
+    hadLastTry = ending;
+    List<Ticket> batch = passing ? queue.takePassing() : queue.takeBatch();
+    mayPass = !passing || !batch.isEmpty();
+    return new Turn(batch, passing, ending && batch.isEmpty() && queue.gathered.isEmpty());
   }
 
-  private interface Write {
-    void run() throws HaltedException;
-  }
-
-  private void useTurn(List<Ticket> batch, Write write) {
+  private void use(Turn turn) {
     try {
-      write.run();
+      if (turn.last()) {
+        writer.finish();
+        throw HaltedException.stopped(
+            turn.passing() ? new IOException("Changes were waiting") : null);
+      } else if (!turn.batch().isEmpty()) {
+        writer.write(turn.batch(), turn.passing());
+      }
       // Tickets without changes commit nothing, and a stream of them must not starve the lease.
-      if (System.nanoTime() - writer.lastCommitNanos() > heartbeatNanos) {
+      if (System.nanoTime() - writer.lastCommitNanos() >= heartbeatNanos) {
         writer.heartbeat();
       }
     } catch (HaltedException e) {
-      halt(e, batch);
+      halt(e, turn.batch());
     } catch (RuntimeException | Error e) {
-      halt(HaltedException.outdated("The store's writer failed: " + e, e), batch);
+      halt(HaltedException.outdated("The store's writer failed: " + e, e), turn.batch());
     } finally {
-      endTurn(batch);
+      end(turn);
     }
   }
 
-  private void endTurn(List<Ticket> batch) {
-    waitingBytes.addAndGet(-batch.stream().mapToLong(ticket -> ticket.heapBytes).sum());
-    waitingTickets.addAndGet(-batch.size());
+  private void end(Turn turn) {
+    var left = new ArrayList<Ticket>();
+    for (Ticket ticket : turn.batch()) {
+      if (ticket.isDone()) {
+        waitingBytes.addAndGet(-ticket.heapBytes);
+        waitingTickets.decrementAndGet();
+      } else {
+        left.add(ticket);
+      }
+    }
     locked(
         () -> {
           writing = false;
           linger.turnEnded();
+          queue.putBack(left);
+          if (turn.passing()) {
+            holdBack(left);
+          } else if (!turn.batch().isEmpty()) {
+            blocked = !left.isEmpty();
+            retryNanos = System.nanoTime() + RETRY_NANOS;
+            if (blocked) {
+              queue.letAllTryToPass();
+            }
+          }
           room.signalAll();
           if (!queue.isEmpty() || closing || halted != null) {
             work.signal();
           }
         });
+  }
+
+  /** Tickets that failed to pass wait for the next try of the head, unless others held them up. */
+  private static void holdBack(List<Ticket> left) {
+    boolean anyNeedsRoom = left.stream().anyMatch(Passing::needsRoom);
+    left.forEach(ticket -> ticket.mustWait = !anyNeedsRoom || Passing.needsRoom(ticket));
   }
 
   private void halt(HaltedException reason, List<Ticket> inFlight) {

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class Ticket {
   /** Hears the outcome on the writing thread, in commit order, before any waiter does. */
   public interface Outcome {
-    Outcome IGNORED = committed -> {};
+    Outcome IGNORED = failure -> {};
 
-    void settled(boolean committed);
+    void settled(@Nullable IOException failure);
   }
 
   final List<Change> changes;
@@ -26,6 +26,10 @@ public final class Ticket {
 
   boolean gathered;
   boolean taken;
+
+  /** Whether it found no room when it tried to pass the tickets that wait. */
+  boolean mustWait;
+
   private final GroupCommit commit;
   private final Outcome outcome;
   private final CompletableFuture<Optional<IOException>> done = new CompletableFuture<>();
@@ -50,7 +54,7 @@ public final class Ticket {
   void settle(@Nullable IOException failure) {
     if (!done.isDone()) {
       try {
-        outcome.settled(failure == null);
+        outcome.settled(failure);
       } finally {
         done.complete(Optional.ofNullable(failure));
       }

@@ -4,11 +4,13 @@ import io.amqmysql.tables.Chunks;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 
 /** The tickets that wait for a batch, in order. Not thread-safe. */
 final class TicketQueue {
   private static final int MAX_BATCH_TICKETS = 4096;
+  private static final int MAX_READY_GATHERED = 16_384;
   private static final int MAX_BATCH_BYTES = Chunks.MAX_BYTES;
 
   /** Each number of rows is a statement to prepare, so large batches end on a multiple of this. */
@@ -18,6 +20,7 @@ final class TicketQueue {
   final GatheredAcks gathered = new GatheredAcks();
   private int readyChanges;
   private int readyAwaited;
+  private int readyGathered;
 
   /** Only sends may overtake the gathering acks. */
   void add(Ticket ticket) {
@@ -55,7 +58,19 @@ final class TicketQueue {
   }
 
   void releasePortion() {
-    ready.addAll(gathered.takePortion());
+    for (Ticket ticket : gathered.takePortion()) {
+      ready.add(ticket);
+      count(ticket, 1);
+    }
+  }
+
+  /** Long.MAX_VALUE while the acks that were released before are stuck. */
+  long nanosUntilPortionIsDue() {
+    return readyGathered > MAX_READY_GATHERED ? Long.MAX_VALUE : gathered.nanosUntilDue();
+  }
+
+  void letAllTryToPass() {
+    ready.forEach(ticket -> ticket.mustWait = false);
   }
 
   boolean hasReady() {
@@ -81,11 +96,45 @@ final class TicketQueue {
     for (int i = evenCount > 0 ? evenCount : count; i > 0; i--) {
       Ticket ticket = ready.remove();
       ticket.taken = true;
-      readyChanges -= ticket.gathered ? 0 : ticket.changes.size();
-      readyAwaited -= ticket.awaited ? 1 : 0;
+      count(ticket, -1);
       batch.add(ticket);
     }
     return batch;
+  }
+
+  /** Puts tickets that the server could not take back at the head. */
+  void putBack(List<Ticket> tickets) {
+    for (int i = tickets.size() - 1; i >= 0; i--) {
+      Ticket ticket = tickets.get(i);
+      ready.addFirst(ticket);
+      ticket.taken = false;
+      count(ticket, 1);
+    }
+  }
+
+  /** The tickets that may overtake a head that has to wait. */
+  List<Ticket> takePassing() {
+    var passing = new Passing();
+    var batch = new ArrayList<Ticket>();
+    long bytes = 0;
+    for (Iterator<Ticket> all = ready.iterator();
+        all.hasNext() && batch.size() < MAX_BATCH_TICKETS && bytes < MAX_BATCH_BYTES; ) {
+      Ticket ticket = all.next();
+      if (passing.allows(ticket)) {
+        bytes += ticket.sizeBytes;
+        ticket.taken = true;
+        count(ticket, -1);
+        batch.add(ticket);
+      }
+    }
+    ready.removeIf(ticket -> ticket.taken);
+    return batch;
+  }
+
+  private void count(Ticket ticket, int sign) {
+    readyChanges += ticket.gathered ? 0 : sign * ticket.changes.size();
+    readyAwaited += ticket.awaited ? sign : 0;
+    readyGathered += ticket.gathered ? sign : 0;
   }
 
   List<Ticket> takeAll() {

@@ -84,7 +84,7 @@ public final class Draft {
         row,
         account -> {
           Backlog backlog = edit(account, row.priority());
-          backlog.lane(row.priority()).settle(backlog.recipient().previous(row), row.sequence());
+          backlog.lane(row.priority()).skip(backlog.recipient().previous(row), row.sequence());
         });
   }
 
@@ -269,6 +269,7 @@ public final class Draft {
   public void keep() {
     ledger.uncountedRows += addedRows;
     onceWritten.forEach(Runnable::run);
+    ledger.producers.publish();
     for (Account account : touched) {
       account.beforeDraft = null;
       if (account.recipientId() == Recipient.DESTINATION.id()) {

@@ -7,6 +7,7 @@ import io.amqmysql.model.Change;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.LaneRow;
 import io.amqmysql.model.ProducerRow;
+import io.amqmysql.model.Receipts;
 import io.amqmysql.model.Recipient;
 import io.amqmysql.model.SubscriptionRow;
 import io.amqmysql.model.Totals;
@@ -19,8 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * What is committed: who is owed which rows, and each producer's last send. Only the thread that is
- * writing a batch may use it, except where a method says otherwise.
+ * What is committed: who is owed which rows, and each producer's recent sends. Only the thread that
+ * is writing a batch may use it, except where a method says otherwise.
  */
 public final class Ledger {
   /** Bounds the rows that a start, or a backlog view, reads beyond the checkpoint. */
@@ -33,7 +34,7 @@ public final class Ledger {
 
   final Map<Integer, Totals[]> inheritances = new ConcurrentHashMap<>();
   final AtomicLong storedBytes = new AtomicLong();
-  Producers producers = new Producers(List.of());
+  volatile Producers producers = new Producers(List.of());
   int uncountedRows;
 
   /** Applies changes for a batch that is about to be written. */
@@ -62,8 +63,9 @@ public final class Ledger {
     return uncountedRows >= MAX_UNCOUNTED_ROWS;
   }
 
-  public Optional<ProducerRow> producer(String producerId) {
-    return Optional.ofNullable(producers.find(producerId));
+  /** For any thread. */
+  public Receipts receipts(String producerId) {
+    return producers.committed(producerId);
   }
 
   /** For any thread. */

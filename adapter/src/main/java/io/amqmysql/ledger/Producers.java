@@ -2,6 +2,7 @@ package io.amqmysql.ledger;
 
 import io.amqmysql.model.ProducerMark;
 import io.amqmysql.model.ProducerRow;
+import io.amqmysql.model.Receipts;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -9,11 +10,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The last stored send of the most recent producers. */
+/** The recent stored sends of the most recent producers. */
 final class Producers {
   static final int CAPACITY = 4096;
 
@@ -22,37 +23,44 @@ final class Producers {
   private final Deque<Integer> freeSlots = new ArrayDeque<>();
   private long recency;
 
+  /** As committed, for other threads to read, and the producers for which that may be outdated. */
+  private final Map<String, Receipts> published = new ConcurrentHashMap<>();
+
+  private final Set<String> unpublished = new HashSet<>();
+
   Producers(List<ProducerRow> stored) {
     var used = new HashSet<Integer>();
     for (ProducerRow row : stored) {
       leastRecentFirst.put(row.producerId(), row);
+      published.put(row.producerId(), row.receipts());
       recency = Math.max(recency, row.recency());
     }
     leastRecentFirst.values().forEach(row -> used.add(row.slot()));
     IntStream.range(0, CAPACITY).filter(slot -> !used.contains(slot)).forEach(freeSlots::add);
   }
 
-  @Nullable ProducerRow find(String producerId) {
-    return leastRecentFirst.get(producerId);
+  Receipts committed(String producerId) {
+    return published.getOrDefault(producerId, Receipts.NONE);
+  }
+
+  void publish() {
+    for (String id : unpublished) {
+      ProducerRow row = leastRecentFirst.get(id);
+      published.compute(id, (unused, before) -> row == null ? null : row.receipts());
+    }
+    unpublished.clear();
   }
 
   /** The order of calls does not matter to the result, so a start can replay them in any. */
   void record(ProducerMark mark, List<Runnable> undo) {
     String id = mark.producerId();
     ProducerRow known = leastRecentFirst.get(id);
-    if (known != null && mark.sequence() < known.sequence()) {
-      return; // A move or a redelivery of an old message.
-    }
-    Set<Integer> reached = Set.of(mark.destinationId());
-
-    if (known != null && mark.sequence() == known.sequence()) {
-      reached = new HashSet<>(known.reached());
-      reached.add(mark.destinationId());
-    }
+    Receipts receipts = (known == null ? Receipts.NONE : known.receipts()).with(mark);
     int slot = known != null ? known.slot() : takeSlot(undo);
     leastRecentFirst.remove(id);
-    leastRecentFirst.put(id, new ProducerRow(slot, ++recency, id, mark.sequence(), reached));
+    leastRecentFirst.put(id, new ProducerRow(slot, ++recency, id, receipts));
     unwritten.add(id);
+    unpublished.add(id);
     undo.add(
         known == null ? () -> leastRecentFirst.remove(id) : () -> leastRecentFirst.put(id, known));
   }
@@ -65,6 +73,7 @@ final class Producers {
     }
     ProducerRow evicted = leastRecentFirst.values().iterator().next();
     leastRecentFirst.remove(evicted.producerId());
+    unpublished.add(evicted.producerId());
     undo.add(() -> leastRecentFirst.put(evicted.producerId(), evicted));
     return evicted.slot();
   }

@@ -41,6 +41,15 @@ public sealed interface Change {
   /** Copies an unreadable row to where it is kept for people. Acks then remove the original. */
   record SetAside(Locator row, String reason) implements OfRow {}
 
+  /** Keeps, for people, a refused message that has no sender to be told. */
+  record KeepRefused(DestinationName destination, int priority, Content content, String reason)
+      implements Change {
+    @Override
+    public long sizeBytes() {
+      return content.sizeBytes();
+    }
+  }
+
   /** Deletes a row of a removed destination. */
   record Sweep(Locator row) implements OfRow {
     @Override
@@ -62,6 +71,8 @@ public sealed interface Change {
 
   /** A retroactive subscription's backlog spans the rows that it inherits; others start empty. */
   record Subscribe(SubscriptionRow subscription, Backlog backlog) implements Change {}
+
+  record LearnNoLocal(int destinationId, int subscriptionId, boolean noLocal) implements Change {}
 
   record Unsubscribe(int destinationId, int subscriptionId) implements Change {}
 

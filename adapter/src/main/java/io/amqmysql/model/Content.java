@@ -46,6 +46,12 @@ public record Content(
             + utf8Length(preview));
   }
 
+  /** Names a message, and holds nothing of it. */
+  public static Content ofId(String messageId) {
+    return new Content(
+        new Payload(BodyType.OTHER, new byte[0], null), messageId, 0, 0, null, null, null);
+  }
+
   private static int utf8Length(@Nullable String text) {
     return text == null ? 0 : text.getBytes(UTF_8).length;
   }

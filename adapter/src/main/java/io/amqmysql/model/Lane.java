@@ -81,6 +81,11 @@ public final class Lane {
     bytes = Math.max(0, bytes - sizeBytes);
   }
 
+  /** Passes a message that was given a sequence, and then refused. */
+  public void skip(long previous, long sequence) {
+    settle(isDrained() ? 0 : previous, sequence);
+  }
+
   /** Records that nothing is owed after one sequence and through another. */
   public void settle(long after, long through) {
     settled.add(after + 1, through);

@@ -3,8 +3,7 @@ package io.amqmysql.model;
 /**
  * Where one stored send stands in its producer's sequence.
  *
- * @param destinationId where it is stored, or {@link #SCHEDULER}
+ * @param destinationId where it is stored, or {@link Receipts#EVERYWHERE}
+ * @param wholeSince the producer's sends from this one up to the marked one are all over
  */
-public record ProducerMark(String producerId, long sequence, int destinationId) {
-  public static final int SCHEDULER = 0;
-}
+public record ProducerMark(String producerId, long sequence, int destinationId, long wholeSince) {}

@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 public final class RejectedException extends IOException {
   private static final long serialVersionUID = 1L;
 
+  public static RejectedException because(String error, @Nullable Throwable cause) {
+    return new RejectedException(
+        "MySQL refused the change, and nothing of it was stored: " + error, cause);
+  }
+
   public RejectedException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }

@@ -5,6 +5,7 @@ import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.SetupException;
 import io.amqmysql.jdbc.Sql;
 import io.amqmysql.jdbc.SqlErrors;
+import io.amqmysql.model.BlockedException;
 import io.amqmysql.model.HaltedException;
 import io.amqmysql.model.RejectedException;
 import io.amqmysql.model.Threads;
@@ -36,6 +37,7 @@ public final class FencedWriter implements AutoCloseable {
   private final Lease lease;
   private final BooleanSupplier stopping;
   private final OutageLog outages;
+  private final OutageLog obstacles;
   private final AtomicLong retries = new AtomicLong();
   private @Nullable Session session;
   private volatile Marker marker;
@@ -53,6 +55,7 @@ public final class FencedWriter implements AutoCloseable {
     this.lease = lease;
     this.stopping = stopping;
     this.outages = new OutageLog(database);
+    this.obstacles = new OutageLog(database);
     this.session = session;
     this.marker = marker;
     this.maxPacketBytes = session.maxPacketBytes();
@@ -67,10 +70,29 @@ public final class FencedWriter implements AutoCloseable {
     }
   }
 
-  /** Returns once the batch is committed, exactly once. */
+  /** Returns once the batch is committed, exactly once. For a caller with nothing else to write. */
   public void commit(Batch batch) throws RejectedException, HaltedException {
+    while (true) {
+      try {
+        tryCommit(batch);
+        unblocked();
+        return;
+      } catch (BlockedException e) {
+        if (e.reason() == BlockedException.Reason.UNKNOWN && takesSmallWrites()) {
+          throw RejectedException.because(e.getMessage() + ".", e.getCause());
+        }
+        blocked(e);
+        if (isStopping()) {
+          throw HaltedException.stopped(e);
+        }
+        Threads.pause(RETRY_MILLIS);
+      }
+    }
+  }
+
+  /** Waits for a server that is away, but not for one that answers with an error. */
+  public void tryCommit(Batch batch) throws RejectedException, BlockedException, HaltedException {
     int patience = 1;
-    int doubtful = 0;
     for (int tries = 1; ; tries++) {
       Session current = session;
       if (current == null) {
@@ -83,18 +105,18 @@ public final class FencedWriter implements AutoCloseable {
         break;
       } catch (SQLException e) {
         retries.incrementAndGet();
-        if (SqlErrors.isTransient(e)) {
+        boolean away = SqlErrors.breaksConnection(e);
+        if (away) {
           outages.failed(SqlErrors.describe(e));
         }
         if (didCommitDespite(e)) {
           break;
         }
-        if (!SqlErrors.isTransient(e)
-            && (!SqlErrors.isAmbiguous(e) || ++doubtful == TRIES_WHEN_IN_DOUBT)) {
+        if (!away) {
           outages.succeeded();
-          throw rejection(e);
+          requireWorthRepeating(e, tries);
         }
-        if (tries >= TRIES_WHEN_IN_DOUBT && stopping.getAsBoolean()) {
+        if (tries >= TRIES_WHEN_IN_DOUBT && isStopping()) {
           throw HaltedException.stopped(e);
         }
         if (e instanceof SQLTimeoutException && tries > 1) {
@@ -106,15 +128,54 @@ public final class FencedWriter implements AutoCloseable {
     outages.succeeded();
   }
 
-  private static RejectedException rejection(SQLException error) {
-    String remedy =
-        SqlErrors.isTooLarge(error) ? " Raise max_allowed_packet, or send a smaller message." : "";
-    return new RejectedException(
-        "MySQL refused the change, and nothing of it was stored: "
-            + SqlErrors.describe(error)
-            + "."
-            + remedy,
-        error);
+  private static void requireWorthRepeating(SQLException error, int tries)
+      throws RejectedException, BlockedException {
+    String words = SqlErrors.describe(error);
+    int code = SqlErrors.code(error);
+    if (SqlErrors.isRefusal(error) || code == 1644) {
+      String remedy =
+          SqlErrors.isTooLarge(error)
+              ? " Raise max_allowed_packet, or send a smaller message."
+              : "";
+      throw RejectedException.because(words + "." + remedy, error);
+    } else if (SqlErrors.isFull(error)) {
+      throw new BlockedException(words, BlockedException.Reason.FULL, error);
+    } else if (code == SqlErrors.LOCK_WAIT_TIMEOUT
+        || code == SqlErrors.NO_SUCH_TABLE
+        || SqlErrors.isMissingRight(error)) {
+      throw new BlockedException(words, BlockedException.Reason.ENVIRONMENT, error);
+    } else if (tries >= TRIES_WHEN_IN_DOUBT) {
+      throw new BlockedException(
+          words,
+          SqlErrors.isTransient(error)
+              ? BlockedException.Reason.ENVIRONMENT
+              : BlockedException.Reason.UNKNOWN,
+          error);
+    }
+  }
+
+  /** If it does, an error that one change keeps meeting belongs to that change. */
+  public boolean takesSmallWrites() throws HaltedException {
+    try {
+      tryCommit(Batch.probe(tables));
+      return true;
+    } catch (RejectedException | BlockedException e) {
+      LOG.debug("A small write failed too: {}", e.getMessage());
+      return false;
+    }
+  }
+
+  /** Hears that changes wait for the server, although others may pass them. */
+  public void blocked(BlockedException cause) {
+    obstacles.failed(String.valueOf(cause.getMessage()));
+  }
+
+  public void unblocked() {
+    obstacles.succeeded();
+  }
+
+  public boolean isStopping() {
+    return stopping.getAsBoolean();
   }
 
   /**
@@ -201,7 +262,7 @@ public final class FencedWriter implements AutoCloseable {
   }
 
   public boolean isReachable() {
-    return !outages.isDown();
+    return !outages.isDown() && !obstacles.isDown();
   }
 
   /** How often a commit failed and its outcome had to be found out. */

@@ -2,6 +2,7 @@ package io.amqmysql.scheduler;
 
 import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
+import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.model.BodyType;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.DestinationName;
@@ -63,8 +64,13 @@ public final class JobPayloads {
     if (stored.bodyType() == BodyType.OPAQUE && stored.envelope().length == 0) {
       return Objects.requireNonNullElse(stored.body(), new byte[0]);
     }
-    // A wire format of its own, since the result shares the format's buffer.
-    return MessageCodec.bytesOf(
-        new OpenWireFormat(openWireVersion).marshal(MessageCodec.decode(stored)));
+    try {
+      // A wire format of its own, since the result shares the format's buffer.
+      return MessageCodec.bytesOf(
+          new OpenWireFormat(openWireVersion).marshal(MessageCodec.decode(stored)));
+    } catch (UnreadableException e) {
+      // A job that is sound waits for a broker that can read it.
+      throw e.isDamaged() ? e : new IOException(e.getMessage(), e);
+    }
   }
 }

@@ -2,9 +2,11 @@ package io.amqmysql.scheduler;
 
 import io.amqmysql.model.JobRequest;
 import io.amqmysql.model.JobRow;
+import io.amqmysql.model.Receipts;
 import io.amqmysql.model.Schedule;
 import io.amqmysql.store.JobBook;
 import io.amqmysql.store.OwnedStore;
+import io.amqmysql.store.Resends;
 import io.amqmysql.store.Step;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -115,7 +117,8 @@ final class MySqlJobScheduler implements JobScheduler {
     Message sent = jobStore.redeliveries.holdIfRedelivery(jobId) ? null : parsed.message();
     Step step =
         book.add(
-            new JobRequest(name, jobId, schedule, parsed.destination(), parsed.content()), sent);
+            new JobRequest(name, jobId, schedule, parsed.destination(), parsed.content()),
+            sent == null ? null : Resends.markOf(sent, Receipts.EVERYWHERE));
     if (!jobStore.offerToCollector(step)) {
       store.sequencer().run(List.of(step));
     }

@@ -5,15 +5,13 @@ import io.amqmysql.store.Step;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.scheduler.JobScheduler;
 import org.apache.activemq.broker.scheduler.JobSchedulerStore;
@@ -42,15 +40,10 @@ public final class MySqlJobStore implements JobSchedulerStore {
     this.openWireVersion = openWireVersion;
   }
 
-  /** Adds the store's filter to a broker that is being assembled, inside the user's plugins. */
-  public void installFilter(BrokerService service) {
-    if (!hasFilter) {
-      hasFilter = true;
-      BrokerPlugin filter = next -> new SchedulingFilter(service, next, this, owned());
-      Stream<BrokerPlugin> others =
-          service.getPlugins() == null ? Stream.empty() : Arrays.stream(service.getPlugins());
-      service.setPlugins(Stream.concat(Stream.of(filter), others).toArray(BrokerPlugin[]::new));
-    }
+  /** The job store's part of a broker that is being assembled. */
+  public Broker filter(BrokerService service, Broker next) {
+    hasFilter = true;
+    return new SchedulingFilter(service, next, this);
   }
 
   boolean hasFilter() {
@@ -83,7 +76,7 @@ public final class MySqlJobStore implements JobSchedulerStore {
     return jobs != null && jobs.add(job);
   }
 
-  private OwnedStore owned() {
+  OwnedStore owned() {
     return store
         .get()
         .orElseThrow(() -> new IllegalStateException("The MySQL store has not started"));

@@ -13,6 +13,7 @@ import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.transaction.Synchronization;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a scheduled send part of its transaction. Left alone, the broker schedules it only after
@@ -20,29 +21,32 @@ import org.apache.activemq.transaction.Synchronization;
  */
 final class SchedulingFilter extends BrokerFilter {
   private final MySqlJobStore jobStore;
-  private final OwnedStore store;
+  private final BrokerService service;
   private final TransactionBroker keeper;
-  private final TransactedDelivery delivery;
+  private volatile @Nullable TransactedDelivery delivery;
 
-  SchedulingFilter(BrokerService service, Broker next, MySqlJobStore jobStore, OwnedStore store)
-      throws Exception {
+  SchedulingFilter(BrokerService service, Broker next, MySqlJobStore jobStore) {
     super(next);
+    this.service = service;
     this.jobStore = jobStore;
-    this.store = store;
     this.keeper = (TransactionBroker) next.getAdaptor(TransactionBroker.class);
-    // Past the filters for clients' sends, one of which would overwrite the message's user id.
-    this.delivery = new TransactedDelivery(service, keeper, store.transactions());
   }
 
   @Override
   public void start() throws Exception {
     super.start();
-    jobStore.brokerStarted(delivery);
+    // Past the filters for clients' sends, one of which would overwrite the message's user id.
+    var started = new TransactedDelivery(service, keeper, jobStore.owned().transactions());
+    delivery = started;
+    jobStore.brokerStarted(started);
   }
 
   @Override
   public void stop() throws Exception {
-    delivery.abort();
+    TransactedDelivery started = delivery;
+    if (started != null) {
+      started.abort();
+    }
     super.stop();
   }
 
@@ -52,6 +56,7 @@ final class SchedulingFilter extends BrokerFilter {
       super.send(exchange, message);
       return;
     }
+    OwnedStore store = jobStore.owned();
     TransactionId id = message.getTransactionId();
     if (id == null) {
       // One job for each part of a composite destination, and all in one commit.

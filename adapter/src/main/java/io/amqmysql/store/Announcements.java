@@ -29,16 +29,12 @@ final class Announcements {
 
   private final Deque<Announcement> oldestFirst = new ArrayDeque<>();
 
-  /** Returns what the broker runs once its cursor has the message. */
+  /** Returns what is to be run once the cursor has the message, or never will. */
   Runnable add(Locator row) {
     dropFinished();
     var announcement = new Announcement(row);
     oldestFirst.add(announcement);
     return announcement;
-  }
-
-  void withdraw(Locator row) {
-    oldestFirst.removeIf(announcement -> announcement.row.sequence() == row.sequence());
   }
 
   long firstOpenSequence() {

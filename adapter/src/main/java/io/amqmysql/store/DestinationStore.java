@@ -12,6 +12,7 @@ import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.MessageRow;
 import io.amqmysql.model.Payload;
+import io.amqmysql.model.RejectedException;
 import io.amqmysql.model.Selections;
 import io.amqmysql.model.Totals;
 import java.io.IOException;
@@ -44,6 +45,9 @@ abstract class DestinationStore extends AbstractMessageStore {
   private long lastSequence;
   private volatile int id;
   private volatile boolean removed;
+  private volatile boolean collected;
+
+  final SendGate gate = new SendGate();
 
   DestinationStore(Destinations destinations, int id, DestinationName name, Backlog rows) {
     super(Names.toDestination(name));
@@ -94,6 +98,19 @@ abstract class DestinationStore extends AbstractMessageStore {
     return removed;
   }
 
+  /**
+   * Whether the broker removed it as idle, so that a send that was under way must bring it back.
+   */
+  final boolean wasCollected() {
+    return collected;
+  }
+
+  final boolean owesAnything() {
+    synchronized (shared.lock()) {
+      return inboxes().stream().anyMatch(inbox -> inbox.backlog.totals().messages() > 0);
+    }
+  }
+
   final long lastSequence() {
     return lastSequence;
   }
@@ -134,10 +151,17 @@ abstract class DestinationStore extends AbstractMessageStore {
   final @Nullable Submitted send(@Nullable ConnectionContext context, Message message)
       throws IOException {
     Send.Mode mode = Send.Mode.of(context, message);
+    // KahaDB's mark travels with a message, and makes a cursor misplace its read position.
+    message.setRecievedByDFBridge(false);
+    message.getMessageId().setEntryLocator(NOT_STORED);
+    if (shared.resends().hasReached(context, message, id)) {
+      dropRepeat(message);
+      return null;
+    }
     Content content;
     try {
       content = MessageCodec.encode(message);
-      shared.sequencer().requireFits(content, name);
+      shared.sequencer().requireFits(content, name, Send.isBrokersOwn(context));
     } catch (IOException e) {
       if (mode == Send.Mode.TRANSACTED && !message.isResponseRequired()) {
         // Throwing would close the connection; the commit can say what went wrong.
@@ -176,42 +200,56 @@ abstract class DestinationStore extends AbstractMessageStore {
     }
   }
 
-  /** The row of a message that this store handed out or took recently, else null. */
-  final @Nullable Locator knownRow(MessageId messageId) {
+  /** The row of a message in an inbox, or null if it has none. */
+  final @Nullable Locator findRow(Inbox inbox, MessageId messageId) throws IOException {
     Object locator = messageId.getEntryLocator();
     if (locator instanceof Locator row && row.destinationId() == id) {
       return row;
+    } else if (NOT_STORED.equals(locator)) {
+      return null;
     }
     synchronized (shared.lock()) {
-      CachedRow cached = NOT_STORED.equals(locator) ? null : shared.cache().find(id, messageId);
-      return cached == null ? null : cached.locator();
+      CachedRow cached = shared.cache().find(id, messageId);
+      if (cached != null && inbox.backlog.owes(cached.locator())) {
+        return cached.locator();
+      }
     }
+    return new IdSearch(this, inbox).find(messageId);
   }
 
-  /** As {@link #knownRow}, but searches the backlog for a bare id, as management tools give. */
+  /** The row of a message that anyone is owed. */
   final @Nullable Locator findRow(MessageId messageId) throws IOException {
-    Locator row = knownRow(messageId);
-    if (row != null || NOT_STORED.equals(messageId.getEntryLocator())) {
-      return row;
+    for (Inbox inbox : inboxes()) {
+      Locator row = findRow(inbox, messageId);
+      if (row != null) {
+        return row;
+      }
     }
-    Message found = search(messageId);
-    return found == null ? null : (Locator) found.getMessageId().getEntryLocator();
+    return null;
+  }
+
+  /** Whether the broker is right to discard a row as a duplicate. */
+  final boolean hasTwin(Inbox inbox, Locator row, MessageId messageId) throws IOException {
+    long before = messageId.getEntryLocator() instanceof Locator ? row.sequence() : Long.MAX_VALUE;
+    return new IdSearch(this, inbox).hasTwin(row, messageId, before);
   }
 
   final void ack(Inbox inbox, Locator row, MessageId messageId, @Nullable MessageAck ack)
       throws IOException {
+    if (DeadLetters.spares(messageId)) {
+      return;
+    }
     if (ack != null && ack.isInTransaction()) {
       shared
           .transactions()
-          .enlist(
-              ack.getTransactionId(), new TransactedAck(this, inbox, row, messageId.toString()));
-    } else if (ack != null && ack.isResponseRequired()) {
-      shared.sequencer().run(List.<Step>of(changes -> changes.add(applyAck(inbox, row))));
+          .enlist(ack.getTransactionId(), new TransactedAck(this, inbox, row, messageId));
+    } else if ((ack != null && ack.isResponseRequired()) || !shared.unheardAcks().awaitRoom()) {
+      shared.sequencer().run(List.of(new TransactedAck(this, inbox, row, messageId)));
     } else {
-      shared.sequencer().awaitRoomToGather();
       synchronized (shared.lock()) {
         if (inbox.backlog.owes(row)) {
-          shared.sequencer().submitSoon(applyAck(inbox, row));
+          inbox.rememberConsumed(messageId);
+          shared.unheardAcks().submit(name, applyAck(inbox, row), messageId);
         }
       }
     }
@@ -235,7 +273,7 @@ abstract class DestinationStore extends AbstractMessageStore {
     Locator locator = row.locator();
     Payload payload = row.payload() != null ? row.payload() : shared.rows().payload(locator);
     if (payload == null) {
-      removeForAll(locator, null);
+      passOver(locator, null);
       return null;
     }
     try {
@@ -244,14 +282,29 @@ abstract class DestinationStore extends AbstractMessageStore {
       message.getMessageId().setFutureOrSequenceLong(locator.sequence());
       return message;
     } catch (UnreadableException e) {
+      if (!e.isDamaged()) {
+        throw e;
+      }
       LOG.error(
           "Message {} of {} is unreadable, and is moved to the set_aside table. {}",
           locator.sequence(),
           name,
           e.getMessage());
-      removeForAll(locator, String.valueOf(e.getMessage()));
+      passOver(locator, String.valueOf(e.getMessage()));
       uncountInBroker();
       return null;
+    }
+  }
+
+  private void passOver(Locator row, @Nullable String setAsideReason) throws IOException {
+    try {
+      removeForAll(row, setAsideReason);
+    } catch (RejectedException e) {
+      LOG.error(
+          "Message {} of {} stays where it is, and is skipped. {}",
+          row.sequence(),
+          name,
+          e.getMessage());
     }
   }
 
@@ -260,7 +313,7 @@ abstract class DestinationStore extends AbstractMessageStore {
       throws IOException {
     try {
       return load(row);
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException | Error e) {
       putBack.accept(row);
       throw e;
     }
@@ -275,11 +328,13 @@ abstract class DestinationStore extends AbstractMessageStore {
           if (setAsideReason != null && isOwed(row)) {
             changes.add(new Change.SetAside(row, setAsideReason));
           }
-          inboxes().stream()
-              .filter(inbox -> inbox.backlog.owes(row))
-              .forEach(inbox -> changes.add(applyAck(inbox, row)));
+          inboxes().forEach(inbox -> changes.add(new Change.Ack(inbox.recipientId(), row)));
         };
-    shared.sequencer().run(List.of(removal));
+    shared
+        .sequencer()
+        .run(
+            List.of(
+                removal, Step.onCommit(() -> inboxes().forEach(inbox -> applyAck(inbox, row)))));
   }
 
   /** Gives a scan's messages to a listener for as long as it has space. */
@@ -303,10 +358,7 @@ abstract class DestinationStore extends AbstractMessageStore {
 
   @Override
   public @Nullable Message getMessage(MessageId messageId) throws IOException {
-    return search(messageId);
-  }
 
-  private @Nullable Message search(MessageId messageId) throws IOException {
     Scan scan = browse();
     for (MessageRow row = scan.next(); row != null; row = scan.next()) {
       Message message = load(row);
@@ -322,57 +374,59 @@ abstract class DestinationStore extends AbstractMessageStore {
     Locator row = findRow(message.getMessageId());
     if (row != null) {
       Content content = MessageCodec.encode(message);
-      Step rewrite =
-          changes -> {
-            shared.cache().replacePayload(row, content.payload());
-            changes.add(new Change.Rewrite(row, content));
-          };
-      shared.sequencer().run(List.of(rewrite));
+      shared
+          .sequencer()
+          .run(
+              List.of(
+                  Step.of(new Change.Rewrite(row, content)),
+                  Step.onCommit(() -> shared.cache().replacePayload(row, content.payload()))));
     }
   }
 
   /** Takes a new id and leaves the old rows to the sweeper, so it is quick at any backlog. */
   @Override
   public void removeAllMessages(ConnectionContext context) throws IOException {
-    Step renewal =
-        changes -> {
-          id = shared.lastId().incrementAndGet();
+    var renewed = new DestinationRow(shared.lastId().incrementAndGet(), name, false);
+    retire(
+        List.of(new Change.CreateDestination(renewed)),
+        () -> {
+          id = renewed.id();
           Arrays.fill(lastAtPriority, 0);
-          clear();
-          changes.add(new Change.CreateDestination(new DestinationRow(id, name, false)));
-        };
-    shared.sequencer().run(List.of(new Removal(), renewal));
+        });
   }
 
   /** Deletes the destination with its messages and subscriptions. */
-  final void remove() throws IOException {
-    shared
-        .sequencer()
-        .run(
-            List.<Step>of(
-                new Removal(),
-                changes -> {
-                  removed = true;
-                  clear();
-                }));
+  final void remove(Runnable onCommit) throws IOException {
+    retire(
+        List.of(),
+        () -> {
+          collected = gate.isCollecting();
+          onCommit.run();
+          removed = true;
+        });
   }
 
-  private final class Removal implements Step {
-    private int removedId;
-
-    @Override
-    public void accept(List<Change> changes) {
-      removedId = id;
-      shared.cache().removeDestination(removedId);
-      changes.add(new Change.RemoveDestination(removedId));
-    }
-
-    @Override
-    public void finish(boolean committed) {
-      if (committed) {
-        shared.sweeper().sweepDestination(removedId);
-      }
-    }
+  private void retire(List<Change> more, Runnable onCommit) throws IOException {
+    gate.closedFor(
+        () -> {
+          int retiredId = id;
+          Step removal =
+              changes -> {
+                changes.add(new Change.RemoveDestination(retiredId));
+                changes.addAll(more);
+              };
+          Step effect =
+              Step.onCommit(
+                  () -> {
+                    shared.cache().removeDestination(retiredId);
+                    shared.sweeper().sweepDestination(retiredId);
+                    onCommit.run();
+                    clear();
+                  });
+          if (!removed) {
+            shared.sequencer().run(List.of(removal, effect));
+          }
+        });
   }
 
   @Override

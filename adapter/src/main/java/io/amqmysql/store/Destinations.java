@@ -45,12 +45,11 @@ public final class Destinations {
     return (TopicMessageStore) open(Names.of(topic));
   }
 
+  /** The broker has let go of the destination by now, so a refusal is waited out. */
   public void remove(ActiveMQDestination destination) throws IOException {
-    synchronized (changing) {
-      DestinationStore store = stores.remove(Names.of(destination));
-      if (store != null) {
-        store.remove();
-      }
+    DestinationStore store = stores.get(Names.of(destination));
+    if (store != null) {
+      shared.sequencer().insist(() -> store.remove(() -> stores.remove(store.name, store)));
     }
   }
 
@@ -60,7 +59,7 @@ public final class Destinations {
 
   DestinationStore open(DestinationName name) throws IOException {
     DestinationStore store = stores.get(name);
-    return store != null && !store.isRemoved() ? store : create(name);
+    return store != null ? store : create(name);
   }
 
   private DestinationStore create(DestinationName name) throws IOException {

@@ -20,7 +20,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.scheduler.CronParser;
-import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
 
 /** Adds, reads and removes scheduled jobs, for the scheduler and for transactions. */
@@ -75,11 +74,9 @@ public final class JobBook {
   }
 
   /** A step that stores a job, whose delay counts from its commit. */
-  public Step add(JobRequest request, @Nullable Message message) throws IOException {
+  public Step add(JobRequest request, @Nullable ProducerMark producer) throws IOException {
     sequencer.requireFits(request.content(), "the scheduler");
-    var step =
-        new Addition(
-            request, message == null ? null : Resends.markOf(message, ProducerMark.SCHEDULER));
+    var step = new Addition(request, producer);
     step.prepare();
     return step;
   }
@@ -113,6 +110,11 @@ public final class JobBook {
     @Override
     public PreparedAction toPrepared() {
       return new PreparedAction.Job(request);
+    }
+
+    @Override
+    public int sizeBytes() {
+      return request.content().sizeBytes();
     }
 
     @Override
@@ -206,6 +208,11 @@ public final class JobBook {
       @Override
       public void accept(List<Change> changes) {
         changes.add(change);
+      }
+
+      @Override
+      public int sizeBytes() {
+        return change instanceof Change.AddJob add ? add.job().sizeBytes() : 0;
       }
 
       @Override

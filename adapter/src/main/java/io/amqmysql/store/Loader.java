@@ -2,9 +2,7 @@ package io.amqmysql.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Selector;
-import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.ledger.Draft;
 import io.amqmysql.ledger.Ledger;
 import io.amqmysql.model.Backlog;
@@ -64,9 +62,13 @@ final class Loader {
     }
     jobs.load();
     for (PreparedTransaction prepared : shared.rows().readCurrent(tables.prepared::readAll)) {
-      shared
-          .transactions()
-          .restore(prepared, new RecoveredTransaction(shared, destinations, jobs, prepared));
+      var recovered = new RecoveredTransaction(shared, destinations, jobs, prepared);
+      shared.transactions().continueAfter(prepared.id());
+      if (prepared.formatId() == UnheardAcks.FORMAT_ID) {
+        shared.unheardAcks().resume(prepared, recovered.applyAcks());
+      } else {
+        shared.transactions().restore(prepared, recovered);
+      }
     }
   }
 
@@ -129,19 +131,13 @@ final class Loader {
           shared
               .rows()
               .envelopes(spans.subList(from, Math.min(from + SPANS_PER_READ, spans.size())))) {
-        uncounted.add(new Uncounted(row.locator(), producerOf(row)));
+        uncounted.add(
+            new Uncounted(
+                row.locator(),
+                Resends.markOf(requireNonNull(row.payload()), row.locator().destinationId())));
       }
     }
     return uncounted;
-  }
-
-  private @Nullable ProducerMark producerOf(MessageRow row) {
-    try {
-      return Resends.markOf(
-          MessageCodec.decode(requireNonNull(row.payload())), row.locator().destinationId());
-    } catch (UnreadableException setAsideWhenPaged) {
-      return null;
-    }
   }
 
   private void restoreSubscriptions(

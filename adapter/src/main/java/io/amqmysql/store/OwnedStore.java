@@ -48,7 +48,8 @@ public final class OwnedStore implements AutoCloseable {
               }
             });
     commit = new GroupCommit(batches, lease.heartbeatMillis(), onHalt);
-    var sequencer = new Sequencer(lock, commit, writer::maxPacketBytes);
+    var sequencer = new Sequencer(lock, commit, writer, batches.statistics());
+    var transactions = new Transactions(sequencer);
     var rows = new StoredRows(readers, tables, writer::confirmedBatch);
     shared =
         new Shared(
@@ -57,7 +58,8 @@ public final class OwnedStore implements AutoCloseable {
             rows,
             ledger,
             new Resends(sequencer, ledger),
-            new Transactions(sequencer),
+            transactions,
+            new UnheardAcks(commit, transactions),
             new Sweeper(sequencer, rows),
             new AtomicInteger());
     destinations = new Destinations(shared);
@@ -108,10 +110,10 @@ public final class OwnedStore implements AutoCloseable {
     return jobs;
   }
 
-  /** The bytes of all messages that are stored, prepared or waiting to be written. */
+  /** The bytes of all messages that are stored, in a transaction or waiting to be written. */
   public long sizeBytes() {
     return shared.ledger().storedBytes()
-        + shared.transactions().preparedBytes()
+        + shared.transactions().sizeBytes()
         + commit.waitingBytes();
   }
 
@@ -149,6 +151,7 @@ public final class OwnedStore implements AutoCloseable {
   @Override
   public void close() {
     shared.sweeper().close();
+    shared.unheardAcks().close();
     commit.close();
     readers.close();
   }

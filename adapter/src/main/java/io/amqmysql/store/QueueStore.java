@@ -32,7 +32,7 @@ final class QueueStore extends DestinationStore {
   private static final long DROPPED = -1;
 
   private final Announcements announcements = new Announcements();
-  private Inbox inbox;
+  private volatile Inbox inbox;
 
   /**
    * Rows that a recovered XA transaction's outcome made deliverable. The queue may move its read
@@ -73,8 +73,8 @@ final class QueueStore extends DestinationStore {
       send.message
           .getMessageId()
           .setFutureOrSequenceLong(send.mode == Send.Mode.UNCONFIRMED ? row.sequence() : null);
-      queue.onAdd(
-          new IndexListener.MessageContext(send.context, send.message, announcements.add(row)));
+      send.withdrawal = announcements.add(row);
+      queue.onAdd(new IndexListener.MessageContext(send.context, send.message, send.withdrawal));
     }
     return row;
   }
@@ -97,7 +97,7 @@ final class QueueStore extends DestinationStore {
       }
       send.message.getMessageId().setFutureOrSequenceLong(committed ? row.sequence() : DROPPED);
       if (!committed) {
-        announcements.withdraw(row);
+        send.withdrawal.run();
       }
     }
   }
@@ -167,10 +167,12 @@ final class QueueStore extends DestinationStore {
   }
 
   private void remove(MessageAck ack, boolean asDuplicate) throws IOException {
-    Locator row = findRow(ack.getLastMessageId());
-    // After a rewind, the "duplicate" is the only row of a message that is still being delivered.
-    if (row != null && !(asDuplicate && row.sequence() <= rewoundAt)) {
-      ack(inbox, row, ack.getLastMessageId(), ack);
+    MessageId id = ack.getLastMessageId();
+    Inbox acker = inbox;
+    Locator row = findRow(acker, id);
+    // After a rewind, a message that was consumed once and sent again would pass for its own twin.
+    if (row != null && (!asDuplicate || (row.sequence() > rewoundAt && hasTwin(acker, row, id)))) {
+      ack(acker, row, id, ack);
     }
   }
 

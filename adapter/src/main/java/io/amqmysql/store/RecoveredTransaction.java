@@ -3,10 +3,14 @@ package io.amqmysql.store;
 import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
 import io.amqmysql.codec.UnreadableException;
+import io.amqmysql.model.Change;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.PreparedTransaction;
+import io.amqmysql.model.Receipts;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.activemq.broker.ConnectionContext;
@@ -14,6 +18,7 @@ import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.ProducerId;
 import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.store.TransactionRecoveryListener;
 import org.apache.activemq.util.IdGenerator;
@@ -66,10 +71,7 @@ final class RecoveredTransaction {
         var ack = new MessageAck();
         ack.setDestination(held.store().getDestination());
         ack.setTransactionId(xid());
-        var id = new MessageId();
-        id.setTextView(held.messageId());
-        id.setEntryLocator(held.row());
-        ack.setMessageID(id);
+        ack.setMessageID(held.messageId());
         acks.add(ack);
       }
     }
@@ -100,7 +102,10 @@ final class RecoveredTransaction {
                 send.priority(),
                 modeOf(message)));
       } else if (action instanceof PreparedAction.Job job) {
-        steps.add(jobs.add(job.request(), null));
+        steps.add(
+            jobs.add(
+                job.request(),
+                Resends.markOf(job.request().content().payload(), Receipts.EVERYWHERE)));
       }
     }
     synchronized (shared.lock()) {
@@ -109,9 +114,20 @@ final class RecoveredTransaction {
     return steps;
   }
 
-  /** Leaves out acks whose destination, subscription or row is gone. */
-  private List<TransactedAck> acks() {
-    var acks = new ArrayList<TransactedAck>();
+  /**
+   * For acks that the last stop could not write: applies them, and returns what is to be written.
+   */
+  List<Change> applyAcks() {
+    synchronized (shared.lock()) {
+      return acks().stream()
+          .<Change>map(ack -> ack.store().applyAck(ack.inbox(), ack.row()))
+          .toList();
+    }
+  }
+
+  /** Leaves out repeats, and acks whose destination, subscription or row is gone. */
+  private Collection<TransactedAck> acks() {
+    var acks = new LinkedHashMap<TransactedAck.Key, TransactedAck>();
     for (PreparedAction action : stored.actions()) {
       if (action instanceof PreparedAction.Ack ack) {
         DestinationStore store = destinations.find(ack.destination());
@@ -120,12 +136,19 @@ final class RecoveredTransaction {
               .filter(
                   inbox ->
                       inbox.recipientId() == ack.recipientId() && inbox.backlog.owes(ack.row()))
-              .forEach(
-                  inbox -> acks.add(new TransactedAck(store, inbox, ack.row(), ack.messageId())));
+              .map(inbox -> new TransactedAck(store, inbox, ack.row(), idOf(ack)))
+              .forEach(held -> acks.put(held.key(), held));
         }
       }
     }
-    return acks;
+    return acks.values();
+  }
+
+  private static MessageId idOf(PreparedAction.Ack ack) {
+    var id = new MessageId(new ProducerId("recovered:0:0"), ack.row().sequence());
+    id.setTextView(ack.messageId());
+    id.setEntryLocator(ack.row());
+    return id;
   }
 
   /** The broker must not hear of a resumed send as well, or it would count the message twice. */

@@ -192,8 +192,8 @@ final class Scan {
       lane.settle(after, through);
       if (recordsGaps) {
         shared
-            .sequencer()
-            .submitSoon(
+            .unheardAcks()
+            .submit(
                 new Change.Settle(
                     span.destinationId(), inbox.recipientId(), span.priority(), after, through));
       }

@@ -7,6 +7,7 @@ import io.amqmysql.model.Content;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.MessageRow;
 import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.RejectedException;
 import java.io.IOException;
 import java.util.List;
 import org.apache.activemq.broker.ConnectionContext;
@@ -40,8 +41,7 @@ final class Send implements Step {
         return UNCONFIRMED;
       }
       // A move within the broker removes the original next, so it must hear of a refusal.
-      boolean fromBroker = context == null || context.getConnection() == null;
-      return fromBroker || message.isResponseRequired() ? CONFIRMED : UNCONFIRMED;
+      return isBrokersOwn(context) || message.isResponseRequired() ? CONFIRMED : UNCONFIRMED;
     }
   }
 
@@ -61,6 +61,12 @@ final class Send implements Step {
   private @Nullable CachedRow cached;
   private boolean moved;
 
+  /** Whether the sender cannot hear of a refusal, and keeps no copy. */
+  private final boolean onlyCopy;
+
+  /** To be run if the queue was told of the message, and will never get it. */
+  Runnable withdrawal = () -> {};
+
   Send(
       Shared shared,
       DestinationStore store,
@@ -76,6 +82,17 @@ final class Send implements Step {
     this.content = content;
     this.priority = priority;
     this.mode = mode;
+    this.onlyCopy =
+        mode == Mode.UNCONFIRMED ? !(context instanceof BulkContext) : DeadLetters.sendsOnlyCopy();
+  }
+
+  static boolean isBrokersOwn(@Nullable ConnectionContext context) {
+    return context == null || context.getConnection() == null;
+  }
+
+  @Override
+  public int sizeBytes() {
+    return content.sizeBytes();
   }
 
   @Override
@@ -85,18 +102,33 @@ final class Send implements Step {
 
   @Override
   public void prepare() throws IOException {
-    if (store.isRemoved()) {
-      // The broker removes an idle destination even while a transaction has sent to it.
+    store.gate.awaitOpen();
+    if (needsReopening()) {
       store = store.destinations.open(store.name);
       moved = true;
     }
     store.select(this);
   }
 
+  /** A send that meets a deliberate removal goes with the destination. Others must outlive it. */
+  private boolean needsReopening() {
+    return store.isRemoved() && (store.wasCollected() || isTransacted());
+  }
+
+  private boolean isTransacted() {
+    return mode == Mode.TRANSACTED || mode.isFromEarlierStart();
+  }
+
+  @Override
+  public boolean isCurrent() {
+    return store.gate.isOpen() && !needsReopening();
+  }
+
   @Override
   public void accept(List<Change> changes) {
     MessageId id = message.getMessageId();
     id.setEntryLocator(DestinationStore.NOT_STORED);
+    cached = null;
     if (store.isRemoved()) {
       return; // Removed just now, with all that was sent to it.
     }
@@ -106,14 +138,15 @@ final class Send implements Step {
     }
     Locator row = store.place(this);
     if (row != null) {
-      boolean transacted = mode == Mode.TRANSACTED || mode.isFromEarlierStart();
       cached =
           new CachedRow(
               new MessageRow(row, content.expiresMillis(), content.payload()),
-              transacted ? CachedRow.State.HIDDEN : CachedRow.State.WAITING,
+              isTransacted() ? CachedRow.State.HIDDEN : CachedRow.State.WAITING,
               id);
       shared.cache().add(cached);
-      changes.add(new Change.Add(row, content, Resends.markOf(message, row.destinationId())));
+      changes.add(
+          new Change.Add(
+              row, content, shared.resends().markOf(context, message, row.destinationId())));
     }
   }
 
@@ -124,7 +157,7 @@ final class Send implements Step {
         twin != null
             && (twin.state == CachedRow.State.COMMITTED || mode == Mode.UNCONFIRMED)
             && store.isOwed(twin.locator());
-    return stored || shared.resends().hasReached(context, id, store.id());
+    return stored || shared.resends().hasReached(context, message, store.id());
   }
 
   @Override
@@ -137,6 +170,17 @@ final class Send implements Step {
         shared.cache().remove(cached.locator());
       }
       store.settled(this, cached.locator(), committed);
+    }
+  }
+
+  @Override
+  public void refused(RejectedException refusal) {
+    if (onlyCopy) {
+      shared
+          .sequencer()
+          .submitUnheard(
+              new Change.KeepRefused(
+                  store.name, priority, content, String.valueOf(refusal.getMessage())));
     }
   }
 

@@ -1,16 +1,18 @@
 package io.amqmysql.store;
 
+import io.amqmysql.commit.CommitStatistics;
 import io.amqmysql.commit.GroupCommit;
 import io.amqmysql.commit.Ticket;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.HaltedException;
 import io.amqmysql.model.RejectedException;
+import io.amqmysql.model.Threads;
+import io.amqmysql.owner.FencedWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.activemq.broker.SuppressReplyException;
 
@@ -22,19 +24,46 @@ public final class Sequencer {
   /** What a row needs beyond its content, with room for its key and its selections. */
   private static final int ROW_OVERHEAD_BYTES = 16 * 1024;
 
+  /** A copy that the broker makes has a few more properties, and may use the rest of that room. */
+  private static final int COPY_OVERHEAD_BYTES = 1024;
+
+  private static final long MAX_PAUSE_MILLIS = 2_000;
+
   final Object lock;
   private final GroupCommit commit;
-  private final LongSupplier maxPacketBytes;
+  private final FencedWriter writer;
+  private final CommitStatistics statistics;
 
-  Sequencer(Object lock, GroupCommit commit, LongSupplier maxPacketBytes) {
+  Sequencer(Object lock, GroupCommit commit, FencedWriter writer, CommitStatistics statistics) {
     this.lock = lock;
     this.commit = commit;
-    this.maxPacketBytes = maxPacketBytes;
+    this.writer = writer;
+    this.statistics = statistics;
   }
 
   /** Returns once the steps have committed, all together. */
   public void run(List<? extends Step> steps) throws IOException {
     await(submit(steps));
+  }
+
+  /** A write that may be refused. */
+  interface Attempt {
+    void run() throws IOException;
+  }
+
+  /** Repeats a refused write until it commits, where the broker could not undo its own part. */
+  void insist(Attempt attempt) throws IOException {
+    for (long pauseMillis = 50; ; pauseMillis = Math.min(2 * pauseMillis, MAX_PAUSE_MILLIS)) {
+      try {
+        attempt.run();
+        return;
+      } catch (RejectedException e) {
+        if (writer.isStopping()) {
+          throw new SuppressReplyException(e.getMessage(), e);
+        }
+        Threads.pause(pauseMillis);
+      }
+    }
   }
 
   /** Returns once all have committed. The writer may cut a batch between any two units. */
@@ -50,36 +79,43 @@ public final class Sequencer {
 
   /** Queues the steps as one unit. Follow with {@link #await} or {@link #wake}. */
   public Ticket submit(List<? extends Step> steps) throws IOException {
-    commit.awaitRoom();
-    for (Step step : steps) {
-      step.prepare();
+    if (steps.stream().anyMatch(step -> step.sizeBytes() > 0)) {
+      commit.awaitRoom();
     }
-    synchronized (lock) {
+    while (true) {
       for (Step step : steps) {
-        step.check();
+        step.prepare();
       }
-      var changes = new ArrayList<Change>(steps.size());
-      steps.forEach(step -> step.accept(changes));
-      return commit.submit(
-          changes,
-          committed -> {
-            synchronized (lock) {
-              steps.forEach(step -> step.finish(committed));
-            }
-          });
+      synchronized (lock) {
+        if (steps.stream().allMatch(Step::isCurrent)) {
+          return accept(steps);
+        }
+      }
     }
   }
 
-  /**
-   * Call with the lock held, for a change that has taken effect in memory and that nobody waits
-   * for.
-   */
-  void submitSoon(Change change) {
-    commit.submitSoon(change);
+  private Ticket accept(List<? extends Step> steps) throws IOException {
+    for (Step step : steps) {
+      step.check();
+    }
+    var changes = new ArrayList<Change>(steps.size());
+    steps.forEach(step -> step.accept(changes));
+    return commit.submit(
+        changes,
+        failure -> {
+          synchronized (lock) {
+            steps.forEach(step -> step.finish(failure == null));
+            if (failure instanceof RejectedException refusal) {
+              steps.forEach(step -> step.refused(refusal));
+            }
+          }
+        });
   }
 
-  void awaitRoomToGather() {
-    commit.awaitRoomToGather();
+  /** Queues a change that nobody waits for, and that stays undone if MySQL refuses it. */
+  void submitUnheard(Change change) {
+    commit.submit(List.of(change), Ticket.Outcome.IGNORED);
+    commit.wake();
   }
 
   public void wake() {
@@ -97,8 +133,8 @@ public final class Sequencer {
     await(
         commit.submit(
             List.of(),
-            committed -> {
-              if (committed) {
+            failure -> {
+              if (failure == null) {
                 answer.complete(question.get());
               }
             }));
@@ -111,18 +147,27 @@ public final class Sequencer {
     } catch (HaltedException e) {
       // The client gets no reply and asks the next owner, which knows the outcome.
       throw new SuppressReplyException(e.getMessage(), e);
+    } catch (RejectedException e) {
+      throw DeadLetters.noting(e);
     }
   }
 
   /** Checked before anything is queued, since a message can be delivered before it is committed. */
   public void requireFits(Content content, Object destination) throws RejectedException {
-    long neededBytes = (long) content.sizeBytes() + ROW_OVERHEAD_BYTES;
-    long limitBytes = maxPacketBytes.getAsLong();
+    requireFits(content, destination, false);
+  }
+
+  void requireFits(Content content, Object destination, boolean copy) throws RejectedException {
+    long neededBytes =
+        (long) content.sizeBytes() + (copy ? COPY_OVERHEAD_BYTES : ROW_OVERHEAD_BYTES);
+    long limitBytes = writer.maxPacketBytes();
     if (neededBytes > limitBytes) {
-      throw new RejectedException(
-          "The message %s for %s needs %d bytes, but MySQL's max_allowed_packet is %d. It was not stored. Raise max_allowed_packet, or send a smaller message."
-              .formatted(content.messageId(), destination, neededBytes, limitBytes),
-          null);
+      statistics.refused();
+      throw DeadLetters.noting(
+          new RejectedException(
+              "The message %s for %s needs %d bytes, but MySQL's max_allowed_packet is %d. It was not stored. Raise max_allowed_packet, or send a smaller message."
+                  .formatted(content.messageId(), destination, neededBytes, limitBytes),
+              null));
     }
   }
 }

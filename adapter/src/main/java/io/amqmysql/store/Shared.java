@@ -11,6 +11,7 @@ record Shared(
     Ledger ledger,
     Resends resends,
     Transactions transactions,
+    UnheardAcks unheardAcks,
     Sweeper sweeper,
     AtomicInteger lastId) {
 

@@ -2,6 +2,7 @@ package io.amqmysql.store;
 
 import io.amqmysql.model.Change;
 import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.RejectedException;
 import java.io.IOException;
 import java.util.List;
 
@@ -9,6 +10,13 @@ import java.util.List;
 public interface Step {
   /** Does costly work before the lock is taken. */
   default void prepare() throws IOException {}
+
+  /**
+   * Under the store's lock: whether what was prepared still holds. If not, it is prepared again.
+   */
+  default boolean isCurrent() {
+    return true;
+  }
 
   /** Under the store's lock: throws to call off the whole unit, before any of it takes effect. */
   default void check() throws IOException {}
@@ -19,6 +27,9 @@ public interface Step {
   /** Under the store's lock, in commit order: hears the outcome. */
   default void finish(boolean committed) {}
 
+  /** Follows {@link #finish} if MySQL refused the unit for good. */
+  default void refused(RejectedException refusal) {}
+
   /** On the submitter's thread, with no lock held, once the broker has acted on the outcome. */
   default void follow(boolean committed) {}
 
@@ -28,6 +39,26 @@ public interface Step {
   /** What is stored for it while an XA transaction is prepared. */
   default PreparedAction toPrepared() {
     throw new IllegalStateException("Only sends, acks and new jobs can be prepared");
+  }
+
+  /** The bytes that it will store. */
+  default int sizeBytes() {
+    return 0;
+  }
+
+  /** Takes effect in memory once its unit has committed. */
+  static Step onCommit(Runnable effect) {
+    return new Step() {
+      @Override
+      public void accept(List<Change> changes) {}
+
+      @Override
+      public void finish(boolean committed) {
+        if (committed) {
+          effect.run();
+        }
+      }
+    };
   }
 
   static Step of(Change change) {

@@ -3,7 +3,10 @@ package io.amqmysql.store;
 import java.util.concurrent.CompletableFuture;
 import org.apache.activemq.broker.region.DurableTopicSubscription;
 import org.apache.activemq.broker.region.Topic;
+import org.apache.activemq.broker.region.cursors.AbstractStoreCursor;
 import org.apache.activemq.broker.region.cursors.PendingMessageCursor;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.store.MessageRecoveryListener;
 import org.apache.activemq.util.SubscriptionKey;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,18 @@ final class SubscriberCursor {
 
   /** Guarded by the cursor's monitor. */
   private int rowsAheadOfDispatch;
+
+  /** Whether a cursor has seen an id. It offers no way to ask that does not change the answer. */
+  static boolean remembers(MessageRecoveryListener pager, MessageId id) {
+    if (!(pager instanceof AbstractStoreCursor cursor)) {
+      return false;
+    }
+    boolean unseen = cursor.recordUniqueId(id);
+    if (unseen) {
+      cursor.rollback(id);
+    }
+    return !unseen;
+  }
 
   /** A new cursor turns its cache on if it is told of no message. Prepared acks hide messages. */
   void counted(int messages) {

@@ -11,7 +11,7 @@ import org.apache.activemq.util.SubscriptionKey;
 
 /** A durable subscription to one topic. */
 final class Subscription {
-  final SubscriptionRow row;
+  volatile SubscriptionRow row;
   final Inbox inbox;
   final SubscriberCursor cursor = new SubscriberCursor();
   private final Selector selector;

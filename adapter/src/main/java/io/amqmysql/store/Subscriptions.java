@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.codec.Names;
 import io.amqmysql.codec.Selector;
+import io.amqmysql.codec.UnknownNoLocal;
 import io.amqmysql.model.Backlog;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.SubscriptionRow;
@@ -62,20 +63,47 @@ final class Subscriptions {
             .toList();
   }
 
+  static void requireStorable(
+      @Nullable String clientId, @Nullable String name, @Nullable String selector)
+      throws IOException {
+    Names.requireStorable("client id", clientId);
+    Names.requireStorable("subscription name", name);
+    Names.requireStorable("selector", selector);
+  }
+
   /** Replaces any subscription of the same name. */
   void subscribe(SubscriptionInfo info, boolean retroactive) throws IOException {
-    Names.requireStorable("client id", info.getClientId());
-    Names.requireStorable("subscription name", info.getSubscriptionName());
-    Names.requireStorable("selector", info.getSelector());
+    requireStorable(info.getClientId(), info.getSubscriptionName(), info.getSelector());
     var creation = new Creation(info, new Selector(info.getSelector()), retroactive);
     unsubscribe(info.getClientId(), info.getSubscriptionName());
-    shared.sequencer().run(List.of(creation));
+    change(List.of(creation));
+  }
+
+  boolean lacksNoLocal(SubscriptionKey key) {
+    Subscription subscription = byKey.get(key);
+    return subscription != null && subscription.row.noLocal() == null;
+  }
+
+  void setNoLocal(SubscriptionKey key, boolean noLocal) throws IOException {
+    Subscription subscription = byKey.get(key);
+    if (subscription != null) {
+      SubscriptionRow row = subscription.row;
+      change(
+          List.of(
+              Step.of(new Change.LearnNoLocal(row.destinationId(), row.id(), noLocal)),
+              Step.onCommit(() -> subscription.row = row.withNoLocal(noLocal))));
+    }
+  }
+
+  /** After a failure the broker would go on as if the change had been made, so none may fail. */
+  private void change(List<Step> steps) throws IOException {
+    shared.sequencer().insist(() -> topic.gate.closedFor(() -> shared.sequencer().run(steps)));
   }
 
   void unsubscribe(String clientId, String name) throws IOException {
     Subscription subscription = find(clientId, name);
     if (subscription != null) {
-      shared.sequencer().run(List.of(new Removal(subscription)));
+      change(List.of(new Removal(subscription)));
     }
   }
 
@@ -102,7 +130,7 @@ final class Subscriptions {
               key.getClientId(),
               key.getSubscriptionName(),
               info.getSelector(),
-              info.isNoLocal(),
+              info instanceof UnknownNoLocal ? null : info.isNoLocal(),
               subscribedTo == null ? null : subscribedTo.getPhysicalName(),
               topic.lastSequence(),
               false);

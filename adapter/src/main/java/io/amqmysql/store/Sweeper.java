@@ -118,12 +118,12 @@ final class Sweeper implements AutoCloseable {
                   new Span(destinationId, priority, lane.floor(), lane.last()),
                   left.recipient(),
                   CHUNK_ROWS);
-          remove(page.rows());
+          sequencer.insist(() -> remove(page.rows()));
           lane.settle(0, page.through());
           return true;
         }
       }
-      sequencer.run(ending.stream().map(Step::of).toList());
+      sequencer.insist(() -> sequencer.run(ending.stream().map(Step::of).toList()));
       return false;
     }
 

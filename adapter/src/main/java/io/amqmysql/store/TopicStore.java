@@ -189,18 +189,21 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
       @Nullable MessageAck ack)
       throws IOException {
     Subscription subscription = subscriptions.find(clientId, subscriptionName);
-    Locator row = knownRow(messageId);
-    if (subscription == null || row == null || !subscription.inbox.backlog.recipient().wants(row)) {
+    if (subscription == null) {
+      return;
+    }
+    Inbox inbox = subscription.inbox;
+    Locator row = findRow(inbox, messageId);
+    // Paging can overtake the dispatch, which the broker then takes for a second copy.
+    if (row == null
+        || !inbox.backlog.recipient().wants(row)
+        || (discardsDuplicate(ack) && !hasTwin(inbox, row, messageId))) {
       return;
     }
     synchronized (shared.lock()) {
-      // Paging can overtake the dispatch, which the broker then takes for a second copy.
-      if (discardsDuplicate(ack) && row.sequence() <= subscription.inbox.position[row.priority()]) {
-        return;
-      }
       subscription.nothingExpiresBeforeMillis = 0;
     }
-    ack(subscription.inbox, row, messageId, ack);
+    ack(inbox, row, messageId, ack);
   }
 
   /** Only management tools call this, to take a message from every subscription. */
@@ -238,7 +241,13 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
         if (dispatch != null && listener instanceof PendingMessageCursor cursor) {
           subscription.cursor.pagedBefore(dispatch, cursor);
         }
-        handed += listener.recoverMessage(message) ? 1 : 0;
+        if (listener.recoverMessage(message)) {
+          handed++;
+        } else if (SubscriberCursor.remembers(listener, message.getMessageId())
+            && hasTwin(subscription.inbox, row.locator(), message.getMessageId())) {
+          // The cursor skips a second copy in silence, and a restart would deliver it.
+          ack(subscription.inbox, row.locator(), message.getMessageId(), null);
+        }
       }
     } while (handed == 0 || (handed < rows && listener.hasSpace()));
   }
@@ -258,8 +267,15 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
   public void recoverSubscription(
       String clientId, String subscriptionName, MessageRecoveryListener listener) throws Exception {
     Subscription subscription = subscriptions.find(clientId, subscriptionName);
-    if (subscription != null) {
-      recover(Scan.fromStart(shared, subscription.inbox, prioritizedMessages), listener);
+    if (subscription == null) {
+      return;
+    }
+    Scan scan = Scan.fromStart(shared, subscription.inbox, prioritizedMessages);
+    for (MessageRow row = scan.next(); row != null && listener.hasSpace(); row = scan.next()) {
+      Message message = load(row);
+      if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
+        listener.recoverMessage(message);
+      }
     }
   }
 

@@ -4,8 +4,10 @@ import io.amqmysql.model.Change;
 import io.amqmysql.model.PreparedTransaction;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.activemq.command.TransactionId;
@@ -20,7 +22,7 @@ public final class Transactions implements TransactionStore {
 
   private final Map<TransactionId, Open> open = new ConcurrentHashMap<>();
   private final AtomicLong lastPreparedId = new AtomicLong();
-  private final AtomicLong preparedBytes = new AtomicLong();
+  private final AtomicLong sizeBytes = new AtomicLong();
 
   /**
    * Its monitor is held across a commit: a transaction manager may repeat a call on another
@@ -28,6 +30,8 @@ public final class Transactions implements TransactionStore {
    */
   private static final class Open {
     final List<Step> steps = new ArrayList<>();
+    final Set<TransactedAck.Key> acked = new HashSet<>();
+    long sizeBytes;
     boolean ended;
     volatile @Nullable IOException failure;
     volatile @Nullable PreparedTransaction prepared;
@@ -42,10 +46,12 @@ public final class Transactions implements TransactionStore {
   public void enlist(TransactionId id, Step step) {
     Open transaction = begun(id);
     synchronized (transaction) {
-      if (transaction.prepared == null) {
-        transaction.steps.add(step);
-      } else {
+      if (transaction.prepared != null) {
         step.discard(); // A failover client replays a transaction that has no outcome yet.
+      } else if (!(step instanceof TransactedAck ack) || transaction.acked.add(ack.key())) {
+        // A branch that is suspended and resumed repeats its acks.
+        transaction.steps.add(step);
+        weigh(transaction, transaction.sizeBytes + step.sizeBytes());
       }
     }
   }
@@ -63,13 +69,26 @@ public final class Transactions implements TransactionStore {
     Open transaction = begun(recovered.xid());
     transaction.prepared = stored;
     transaction.recovered = recovered;
-    lastPreparedId.accumulateAndGet(stored.id(), Math::max);
-    preparedBytes.addAndGet(stored.sizeBytes());
+    weigh(transaction, stored.sizeBytes());
     recovered.holdAcks();
   }
 
-  long preparedBytes() {
-    return preparedBytes.get();
+  void continueAfter(long preparedId) {
+    lastPreparedId.accumulateAndGet(preparedId, Math::max);
+  }
+
+  long nextPreparedId() {
+    return lastPreparedId.incrementAndGet();
+  }
+
+  /** Of all open and prepared transactions. */
+  long sizeBytes() {
+    return sizeBytes.get();
+  }
+
+  private void weigh(Open transaction, long bytes) {
+    sizeBytes.addAndGet(transaction.ended ? 0 : bytes - transaction.sizeBytes);
+    transaction.sizeBytes = bytes;
   }
 
   @Override
@@ -88,7 +107,7 @@ public final class Transactions implements TransactionStore {
     requireWhole(transaction);
     var prepared =
         new PreparedTransaction(
-            lastPreparedId.incrementAndGet(),
+            nextPreparedId(),
             xid.getFormatId(),
             xid.getGlobalTransactionId(),
             xid.getBranchQualifier(),
@@ -100,7 +119,7 @@ public final class Transactions implements TransactionStore {
       throw e;
     }
     transaction.prepared = prepared;
-    preparedBytes.addAndGet(prepared.sizeBytes());
+    weigh(transaction, prepared.sizeBytes());
   }
 
   @Override
@@ -114,6 +133,16 @@ public final class Transactions implements TransactionStore {
       preCommit.run();
     }
     Open transaction = open.get(id);
+    if (transaction != null && transaction.prepared != null) {
+      // On a failure the broker would redeliver what the branch has acked, and keep it prepared.
+      sequencer.insist(() -> commit(id, transaction, postCommit));
+    } else {
+      commit(id, transaction, postCommit);
+    }
+  }
+
+  private void commit(TransactionId id, @Nullable Open transaction, @Nullable Runnable postCommit)
+      throws IOException {
     List<Step> steps = List.of();
     boolean committed = false;
     try {
@@ -121,6 +150,9 @@ public final class Transactions implements TransactionStore {
         synchronized (transaction) {
           if (!transaction.ended) {
             steps = commitSteps(transaction);
+            if (transaction.prepared == null) {
+              weigh(transaction, 0); // From here on it counts as waiting to be written.
+            }
             sequencer.run(steps);
             forget(id, transaction);
           }
@@ -172,7 +204,11 @@ public final class Transactions implements TransactionStore {
   private void undo(Open transaction) throws IOException {
     PreparedTransaction prepared = transaction.prepared;
     if (prepared != null) {
-      sequencer.run(List.of(Step.of(new Change.Resolve(prepared.id(), prepared.sizeBytes()))));
+      // The broker has forgotten the branch already, so nobody could ask again.
+      sequencer.insist(
+          () ->
+              sequencer.run(
+                  List.of(Step.of(new Change.Resolve(prepared.id(), prepared.sizeBytes())))));
     }
     RecoveredTransaction recovered = transaction.recovered;
     if (recovered != null) {
@@ -183,12 +219,9 @@ public final class Transactions implements TransactionStore {
   }
 
   private void forget(TransactionId id, Open transaction) {
-    PreparedTransaction prepared = transaction.prepared;
+    weigh(transaction, 0);
     transaction.ended = true;
     open.remove(id);
-    if (prepared != null) {
-      preparedBytes.addAndGet(-prepared.sizeBytes());
-    }
   }
 
   void rollBackAll() throws IOException {

@@ -18,6 +18,11 @@ public interface Batch {
     return (session, expected) -> session.runPrepared(tables.marker.fence(expected));
   }
 
+  /** A small write, which tells whether the server takes any. */
+  static Batch probe(Tables tables) {
+    return transaction(tables, tables.messages.probe(), 0);
+  }
+
   static Batch transaction(Tables tables, List<Sql> statements, long workBytes) {
     return (session, expected) -> {
       var script = new ArrayList<Sql>(statements.size() + 3);

@@ -47,15 +47,18 @@ final class ChangeScript {
       inOrder.add(tables.messages.rewrite(rewrite.row(), rewrite.content()));
     } else if (change instanceof Change.SetAside aside) {
       inOrder.add(tables.messages.setAside(aside.row(), aside.reason()));
+    } else if (change instanceof Change.KeepRefused refused) {
+      inOrder.add(tables.messages.keep(refused));
     } else if (change instanceof Change.Prepare prepare) {
       inOrder.addAll(tables.prepared.insert(prepare.transaction(), maxPacketBytes));
     } else if (change instanceof Change.Resolve resolve) {
       inOrder.add(tables.prepared.delete(resolve.transactionId()));
     } else if (change instanceof Change.ForgetProducers) {
       inOrder.add(tables.producers.deleteAll());
-    } else {
+    } else if (!(change instanceof Change.Ack
+        || change instanceof Change.Settle
+        || change instanceof Change.Sweep)) {
       addCatalogChange(change);
-      addJobChange(change);
     }
   }
 
@@ -72,6 +75,10 @@ final class ChangeScript {
     } else if (change instanceof Change.Subscribe subscribe) {
       inOrder.add(tables.subscriptions.insert(subscribe.subscription()));
       inOrder.add(tables.store.recordId(subscribe.subscription().id()));
+    } else if (change instanceof Change.LearnNoLocal learn) {
+      inOrder.add(
+          tables.subscriptions.setNoLocal(
+              learn.destinationId(), learn.subscriptionId(), learn.noLocal()));
     } else if (change instanceof Change.Unsubscribe unsubscribe) {
       inOrder.add(
           tables.subscriptions.markRemoved(
@@ -80,6 +87,8 @@ final class ChangeScript {
       inOrder.add(tables.subscriptions.delete(forget.destinationId(), forget.subscriptionId()));
       inOrder.add(
           tables.checkpoints.deleteSubscription(forget.destinationId(), forget.subscriptionId()));
+    } else {
+      addJobChange(change);
     }
   }
 
@@ -94,6 +103,8 @@ final class ChangeScript {
         inOrder.add(tables.jobs.setAside(remove.job(), reason));
       }
       removedJobs.add(remove.job().id());
+    } else {
+      throw new IllegalStateException("No statement writes " + change.getClass());
     }
   }
 }

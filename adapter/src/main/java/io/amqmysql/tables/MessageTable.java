@@ -4,6 +4,7 @@ import io.amqmysql.jdbc.Sql;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.Locator;
+import io.amqmysql.model.Selections;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -36,6 +37,7 @@ final class MessageTable {
   private final String rewrite;
   private final String delete;
   private final String setAside;
+  private final String keepRefused;
   private final Map<Integer, String> fencedInsertByRows = new HashMap<>();
 
   MessageTable(TablePrefix prefix) {
@@ -44,6 +46,12 @@ final class MessageTable {
         prefix.apply(
             "UPDATE amq_message SET " + Columns.CONTENT.replace(",", " = ?,") + " = ?" + BY_KEY);
     delete = prefix.apply("DELETE FROM amq_message WHERE ");
+    keepRefused =
+        prefix.apply(
+            "INSERT INTO amq_set_aside (reason, destination_type, destination, priority, "
+                + Columns.CONTENT
+                + ") VALUES "
+                + Columns.placeholders(1, 4 + Columns.CONTENT_COUNT));
     setAside =
         prefix.apply(
             "INSERT INTO amq_set_aside (reason, destination_type, destination, priority, sequence, "
@@ -99,6 +107,23 @@ final class MessageTable {
 
   Sql setAside(Locator row, String reason) {
     return Sql.of(setAside, reason, row.destinationId(), row.priority(), row.sequence());
+  }
+
+  Sql keep(Change.KeepRefused refused) {
+    var values = new ArrayList<@Nullable Object>(List.of(refused.reason()));
+    Columns.addDestination(values, refused.destination());
+    values.add(refused.priority());
+    Columns.addContent(values, refused.content());
+    return new Sql(keepRefused, values);
+  }
+
+  /** Stores a tiny row beside the marker, and deletes it again. */
+  List<Sql> probe() {
+    var row = new Locator(0, 0, 1, 0, 0, Selections.NONE);
+    var statements =
+        new ArrayList<>(List.of(insert(List.of(new Change.Add(row, Content.ofId(""), null)))));
+    statements.addAll(delete(List.of(row)));
+    return statements;
   }
 
   /** Deletes neighbouring rows as one range. */

@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.Sql;
-import io.amqmysql.model.BodyType;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.JobRequest;
 import io.amqmysql.model.Locator;
-import io.amqmysql.model.Payload;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.PreparedTransaction;
 import io.amqmysql.model.Schedule;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class PreparedTable {
   private static final Locator NO_ROW = new Locator(0, 0, 0, 0, 0, Selections.NONE);
   private static final JobRequest NO_JOB =
-      new JobRequest("", "", new Schedule("", 0, 0, 0), null, withoutPayload(""));
+      new JobRequest("", "", new Schedule("", 0, 0, 0), null, Content.ofId(""));
   private static final long ALLOWANCE_BYTES = 256L << 20;
 
   private final String insert;
@@ -77,7 +75,7 @@ public final class PreparedTable {
             ack.recipientId(),
             ack.row(),
             NO_JOB,
-            withoutPayload(ack.messageId()));
+            Content.ofId(ack.messageId()));
       } else {
         JobRequest job = ((PreparedAction.Job) action).request();
         addAction(values, "schedule", job.destination(), 0, NO_ROW, job, job.content());
@@ -109,11 +107,6 @@ public final class PreparedTable {
     values.addAll(List.of(job.scheduler(), job.jobId()));
     Columns.addSchedule(values, job.schedule());
     Columns.addContent(values, content);
-  }
-
-  private static Content withoutPayload(String messageId) {
-    return new Content(
-        new Payload(BodyType.OTHER, new byte[0], null), messageId, 0, 0, null, null, null);
   }
 
   Sql delete(long transactionId) {

@@ -1,0 +1,10 @@
+package io.amqmysql.codec;
+
+import org.apache.activemq.command.SubscriptionInfo;
+
+/** A subscription from a store that does not record noLocal. Its subscriber's return tells. */
+public final class UnknownNoLocal extends SubscriptionInfo {
+  public UnknownNoLocal(String clientId, String name) {
+    super(clientId, name);
+  }
+}

@@ -1,0 +1,87 @@
+package io.amqmysql.store;
+
+import io.amqmysql.model.Backlog;
+import io.amqmysql.model.Locator;
+import io.amqmysql.model.MessageRow;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageId;
+import org.jspecify.annotations.Nullable;
+
+/** Finds rows by their message's id, for which the table has no index. */
+final class IdSearch {
+  private static final int MAX_REMEMBERED = 65_536;
+
+  private final Shared shared;
+  private final DestinationStore store;
+  private final Inbox inbox;
+
+  IdSearch(DestinationStore store, Inbox inbox) {
+    this.shared = store.shared;
+    this.store = store;
+    this.inbox = inbox;
+  }
+
+  /**
+   * An owed row of a message that lost its locator, as in a cursor that spools to disk. Each search
+   * goes on where the last one stopped, so acking a whole backlog reads it once.
+   */
+  @Nullable Locator find(MessageId id) throws IOException {
+    long[] position;
+    synchronized (shared.lock()) {
+      Locator known = inbox.searched.get(id);
+      if (known != null && inbox.backlog.owes(known)) {
+        return known;
+      }
+      position = inbox.searchPosition.clone();
+    }
+    boolean fromStart = Arrays.stream(position).allMatch(sequence -> sequence == 0);
+    Locator row = advance(position, id);
+    return row != null || fromStart ? row : advance(new long[Backlog.PRIORITIES], id);
+  }
+
+  private @Nullable Locator advance(long[] position, MessageId id) throws IOException {
+    var scan = new Scan(shared, inbox, position, store.isPrioritizedMessages(), 1);
+    for (MessageRow row = scan.next(); row != null; row = scan.next()) {
+      Message message = store.load(row);
+      if (message != null) {
+        synchronized (shared.lock()) {
+          if (inbox.searched.size() == MAX_REMEMBERED) {
+            inbox.searched.clear();
+          }
+          inbox.searched.put(message.getMessageId(), row.locator());
+          System.arraycopy(position, 0, inbox.searchPosition, 0, position.length);
+        }
+        if (message.getMessageId().equals(id)) {
+          return row.locator();
+        }
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Whether another row of the same message is owed, or was consumed. Only that makes a row the
+   * duplicate that the broker takes it for.
+   *
+   * @param before the broker has been given no row from this sequence on
+   */
+  boolean hasTwin(Locator row, MessageId id, long before) throws IOException {
+    synchronized (shared.lock()) {
+      if (inbox.hasConsumed(id)) {
+        return true;
+      }
+    }
+    var position = new long[Backlog.PRIORITIES];
+    Arrays.setAll(position, priority -> priority == row.priority() ? 0 : Long.MAX_VALUE);
+    Scan scan = new Scan(shared, inbox, position, false, 1).before(() -> before);
+    for (MessageRow other = scan.next(); other != null; other = scan.next()) {
+      Message message = other.locator().sequence() == row.sequence() ? null : store.load(other);
+      if (message != null && message.getMessageId().equals(id)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

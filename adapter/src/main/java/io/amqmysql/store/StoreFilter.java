@@ -1,0 +1,154 @@
+package io.amqmysql.store;
+
+import io.amqmysql.codec.Names;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.function.Supplier;
+import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.BrokerFilter;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.TransactionBroker;
+import org.apache.activemq.broker.region.Destination;
+import org.apache.activemq.broker.region.DurableTopicSubscription;
+import org.apache.activemq.broker.region.MessageReference;
+import org.apache.activemq.broker.region.RegionBroker;
+import org.apache.activemq.broker.region.TopicRegion;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.Message;
+import org.apache.activemq.command.TransactionId;
+import org.apache.activemq.state.ProducerState;
+import org.apache.activemq.transaction.Synchronization;
+import org.apache.activemq.util.SubscriptionKey;
+import org.jspecify.annotations.Nullable;
+
+/** What the store must see of the broker's work, and is not told through its own interfaces. */
+public final class StoreFilter extends BrokerFilter {
+  private final Supplier<OwnedStore> store;
+  private final TransactionBroker keeper;
+
+  /** The broker can be assembled before the store has started. */
+  public StoreFilter(Broker next, Supplier<OwnedStore> store) {
+    super(next);
+    this.store = store;
+    this.keeper = (TransactionBroker) next.getAdaptor(TransactionBroker.class);
+  }
+
+  @Override
+  public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
+    if (message.getMessageId() != null) {
+      // What another store or destination noted in the id says nothing of this send.
+      message.getMessageId().setEntryLocator(DestinationStore.NOT_STORED);
+    }
+    message.setRecievedByDFBridge(false);
+    ConnectionContext context = exchange.getConnectionContext();
+    if (!isFromClient(exchange)) {
+      super.send(exchange, message);
+      return;
+    }
+    Resends resends = store.get().resends();
+    TransactionId transaction = message.getTransactionId();
+    boolean xa = transaction != null && transaction.isXATransaction();
+    if (xa && context.isReconnect() && !context.isNetworkConnection()) {
+      // Branches are replayed in any order, and the broker would drop a send behind a later one.
+      exchange.setLastStoredSequenceId(-1);
+    }
+    if (message.isPersistent() && resends.isWhole(context, message)) {
+      if (xa) {
+        // An empty branch would end at its prepare, and its commit would then be an error.
+        keeper
+            .getTransaction(context, transaction, false)
+            .addSynchronization(new Synchronization());
+      }
+      return;
+    }
+    boolean whole = false;
+    try {
+      super.send(exchange, message);
+      // Flow control that puts a send off also puts off its reply.
+      whole = transaction == null && !context.isDontSendReponse();
+    } finally {
+      resends.ended(context, message, whole);
+    }
+  }
+
+  /** The broker's own sends have a producer without an id. */
+  private static boolean isFromClient(ProducerBrokerExchange exchange) {
+    ProducerState producer = exchange.getProducerState();
+    return !Send.isBrokersOwn(exchange.getConnectionContext())
+        && (producer == null || producer.getInfo().getProducerId() != null);
+  }
+
+  @Override
+  public boolean sendToDeadLetterQueue(
+      ConnectionContext context,
+      @Nullable MessageReference original,
+      org.apache.activemq.broker.region.Subscription subscription,
+      Throwable cause) {
+    return original != null
+        && DeadLetters.send(
+            original, () -> super.sendToDeadLetterQueue(context, original, subscription, cause));
+  }
+
+  /**
+   * The broker's count leaves out what prepared transactions hold, and sends that are under way.
+   */
+  @Override
+  public void removeDestination(
+      ConnectionContext context, ActiveMQDestination destination, long timeout) throws Exception {
+    Destination known =
+        destination.isTemporary() ? null : next.getDestinationMap(destination).get(destination);
+    DestinationStore stored =
+        known == null || !known.canGC()
+            ? null
+            : store.get().destinations().find(Names.of(destination));
+    if (stored == null) {
+      super.removeDestination(context, destination, timeout);
+      return;
+    }
+    stored.gate.closedToCollect(
+        () -> {
+          if (!stored.owesAnything()) {
+            super.removeDestination(context, destination, timeout);
+          }
+        });
+  }
+
+  @Override
+  public org.apache.activemq.broker.region.Subscription addConsumer(
+      ConnectionContext context, ConsumerInfo info) throws Exception {
+    if (info.isDurable() && context.getClientId() != null) {
+      // The broker keeps a subscription that the store has turned down, and accepts it next time.
+      Subscriptions.requireStorable(
+          context.getClientId(), info.getSubscriptionName(), info.getSelector());
+      learnNoLocal(
+          new SubscriptionKey(context.getClientId(), info.getSubscriptionName()), info.isNoLocal());
+    }
+    return super.addConsumer(context, info);
+  }
+
+  /** The broker would take another noLocal for a new subscription, and drop the backlog. */
+  private void learnNoLocal(SubscriptionKey key, boolean noLocal) throws IOException {
+    var topics =
+        (TopicRegion) ((RegionBroker) getBrokerService().getRegionBroker()).getTopicRegion();
+    DurableTopicSubscription offline = topics.getDurableSubscriptions().get(key);
+    if (offline == null || offline.isActive()) {
+      return;
+    }
+    var stores = new ArrayList<TopicStore>();
+    for (Destination topic : topics.getDestinations(offline.getConsumerInfo().getDestination())) {
+      if (store.get().destinations().find(Names.of(topic.getActiveMQDestination()))
+          instanceof TopicStore found) {
+        stores.add(found);
+      }
+    }
+    // Topics that a wildcard has met since the import have a guess, which is as unknown.
+    if (stores.stream().anyMatch(topic -> topic.subscriptions.lacksNoLocal(key))) {
+      for (TopicStore topic : stores) {
+        topic.subscriptions.setNoLocal(key, noLocal);
+      }
+      offline.getConsumerInfo().setNoLocal(noLocal);
+    }
+  }
+}
