@@ -5,13 +5,18 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +40,10 @@ public final class Database implements AutoCloseable {
   private final ExecutorService connecting =
       Executors.newCachedThreadPool(Threads.named("connect"));
   private final AtomicInteger writerSessions = new AtomicInteger();
+  private final AtomicReference<@Nullable String> schema = new AtomicReference<>();
   private volatile int current;
+  private volatile String writersServer = "";
+  private volatile Supplier<Optional<Session>> spare = Optional::empty;
 
   private record Opened(Session session, int server) {}
 
@@ -87,10 +95,27 @@ public final class Database implements AutoCloseable {
    * primary may come back writable but out of date.
    */
   public Session openWriter(BooleanSupplier givingUp) throws SQLException, SetupException {
-    Opened opened = open(servers.size(), givingUp);
-    current = opened.server();
+    Session session;
+    try {
+      Opened opened = open(servers.size(), givingUp);
+      current = opened.server();
+      session = opened.session();
+    } catch (SQLException e) {
+      // The readers may hold the only connections to be had, and nothing moves without the writer.
+      session = spare.get().orElseThrow(() -> e);
+    }
+    writersServer = session.serverIdentity();
     writerSessions.incrementAndGet();
-    return opened.session();
+    return session;
+  }
+
+  /** Names a source of working sessions, for a writer that cannot connect. */
+  void setSpare(Supplier<Optional<Session>> source) {
+    spare = source;
+  }
+
+  boolean isOnWritersServer(Session session) {
+    return session.serverIdentity().equals(writersServer);
   }
 
   Session openReader(BooleanSupplier givingUp) throws SQLException, SetupException {
@@ -118,25 +143,33 @@ public final class Database implements AutoCloseable {
       throws SQLException, SetupException {
     var winner = new CompletableFuture<Opened>();
     var attempts = new ArrayList<Future<?>>();
-    Throwable failure = new SQLTimeoutException("No answer to a new connection", "08001");
+    var failures = new ConcurrentLinkedDeque<Exception>();
     int first = current;
     int failuresInARow = 0;
     while (attempts.size() < MAX_ATTEMPTS_AT_ONCE * candidates
         && failuresInARow < candidates
         && !winner.isDone()) {
       int server = (first + attempts.size() % candidates) % servers.size();
-      var failed = new CompletableFuture<Throwable>();
-      attempts.add(connecting.submit(() -> attempt(server, winner, failed)));
+      var failed = new CompletableFuture<Boolean>();
+      attempts.add(
+          connecting.submit(() -> attempt(server, winner, e -> failed.complete(failures.add(e)))));
       CompletableFuture.anyOf(winner, failed)
           .completeOnTimeout(this, HEAD_START_MILLIS, TimeUnit.MILLISECONDS)
           .join();
       failuresInARow = failed.isDone() ? failuresInARow + 1 : 0;
-      failure = failed.getNow(failure);
-      if (!(failure instanceof SQLException sql && SqlErrors.isTransient(sql))
+      // Whatever one server answers, the next may be the one that takes writes.
+      boolean allTried = attempts.size() >= candidates;
+      if ((allTried && failures.stream().anyMatch(Database::isSetupMistake))
           || givingUp.getAsBoolean()) {
         break;
       }
     }
+    Exception failure =
+        failures.stream()
+            .filter(Database::isSetupMistake)
+            .findFirst()
+            .or(() -> Optional.ofNullable(failures.peekLast()))
+            .orElseGet(() -> new SQLTimeoutException("No answer to a new connection", "08001"));
     boolean lost = winner.cancel(false);
     attempts.forEach(attempt -> attempt.cancel(true));
     if (!lost) {
@@ -145,18 +178,24 @@ public final class Database implements AutoCloseable {
     if (failure instanceof SetupException setup) {
       throw setup;
     }
-    throw failure instanceof SQLException sql ? sql : new SQLException(failure.toString(), failure);
+    throw (SQLException) failure;
   }
 
-  private void attempt(
-      int server, CompletableFuture<Opened> winner, CompletableFuture<Throwable> failed) {
+  private static boolean isSetupMistake(Exception failure) {
+    return failure instanceof SetupException
+        || (failure instanceof SQLException sql && SqlErrors.isSetupMistake(sql));
+  }
+
+  private void attempt(int server, CompletableFuture<Opened> winner, Consumer<Exception> failed) {
     try {
-      Session session = Session.open(servers.get(server), watchdog);
+      Session session = Session.open(servers.get(server), watchdog, schema);
       if (!winner.complete(new Opened(session, server))) {
         session.close();
       }
-    } catch (SQLException | SetupException | RuntimeException e) {
-      failed.complete(e);
+    } catch (SQLException | SetupException e) {
+      failed.accept(e);
+    } catch (RuntimeException e) {
+      failed.accept(new SQLException(e.toString(), e));
     }
   }
 

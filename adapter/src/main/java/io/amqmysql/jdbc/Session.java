@@ -1,9 +1,8 @@
 package io.amqmysql.jdbc;
 
-import com.mysql.cj.NativeSession;
-import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.JdbcConnection;
-import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.jdbc.ha.MultiHostMySQLConnection;
 import io.amqmysql.model.Threads;
 import java.lang.reflect.Proxy;
@@ -15,9 +14,13 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,12 +32,19 @@ import org.slf4j.LoggerFactory;
  */
 public final class Session implements AutoCloseable {
   /** True on a server that takes writes. A privileged account could write even where it is not. */
-  public static final String WRITABLE = "CAST(@@global.read_only AS CHAR) IN ('0', 'OFF')";
+  public static final String WRITABLE =
+      "CAST(@@global.read_only AS CHAR) IN ('0', 'OFF') AND NOT @@global.innodb_read_only";
+
+  /**
+   * Work that fails this often on a session that still works gets a new one: it may be at fault.
+   */
+  public static final int TRIES = 40;
 
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final long BASE_DEADLINE_MILLIS = 3_500;
   private static final long SLOWEST_BYTES_PER_MILLI = 4_000;
   private static final int MAX_TEXT_PARAMETER_BYTES = 96 * 1024;
+  private static final long PROBE_MILLIS = 500;
   private static final long RETURN_MILLIS = 100;
   private static final long NO_DEADLINE = Long.MIN_VALUE;
 
@@ -51,12 +61,11 @@ public final class Session implements AutoCloseable {
   private final JdbcConnection connection;
   private final Watchdog watchdog;
   private final StatementCache statements;
-  private long maxPacketBytes = Long.MAX_VALUE;
+  private final RuntimeProperty<Integer> driversPacketLimit;
+  private SessionSettings.Server server = new SessionSettings.Server("", false);
+  private int maxPacketBytes = Integer.MAX_VALUE;
   private int patience = 1;
-
-  /** After a conflict, Galera can commit the rest of a text of several statements. */
-  private boolean galera;
-
+  private long baseDeadlineMillis = BASE_DEADLINE_MILLIS;
   private volatile long deadlineNanos = NO_DEADLINE;
   private volatile boolean aborted;
 
@@ -65,9 +74,13 @@ public final class Session implements AutoCloseable {
     this.connection = connection;
     this.watchdog = watchdog;
     this.statements = new StatementCache(connection);
+    this.driversPacketLimit =
+        connection.getPropertySet().getIntegerProperty(PropertyKey.maxAllowedPacket);
   }
 
-  static Session open(DataSource source, Watchdog watchdog) throws SQLException, SetupException {
+  static Session open(
+      DataSource source, Watchdog watchdog, AtomicReference<@Nullable String> schema)
+      throws SQLException, SetupException {
     Connection pooled = source.getConnection();
     Session session;
     try {
@@ -79,8 +92,9 @@ public final class Session implements AutoCloseable {
     watchdog.watch(session);
     try {
       session.configure();
+      session.use(schema);
       return session;
-    } catch (SQLException e) {
+    } catch (SQLException | RuntimeException e) {
       session.discard();
       throw e;
     }
@@ -109,29 +123,51 @@ public final class Session implements AutoCloseable {
     within(
         0,
         () -> {
-          connection.setAutoCommit(true);
-          connection.setNetworkTimeout(Runnable::run, 0);
-          try {
-            ((NativeSession) connection.getSession()).enableMultiQueries();
-          } catch (CJException e) {
-            throw SQLExceptionsMapping.translateException(e);
-          }
+          SessionSettings.applyToDriver(connection);
           return true;
         });
-    // MySQL quotes every parameter for its logs, even with all of them off. With backslashes, that
-    // takes two fifths of a large insert's time.
-    run(
-        List.of(
-            Sql.of(
-                """
-                SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_BACKSLASH_ESCAPES',
-                  autocommit = 1, completion_type = 0,
-                  sql_safe_updates = 0, innodb_lock_wait_timeout = 2, lock_wait_timeout = 2"""),
-            Sql.of("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")));
-    requireWritable();
-    galera =
-        query(Sql.of("SHOW VARIABLES LIKE 'wsrep_on'"), row -> row.getString(2)).contains("ON");
-    maxPacketBytes = query(Sql.of("SELECT @@max_allowed_packet"), row -> row.getLong(1)).get(0);
+    server = SessionSettings.applyToServer(this);
+    maxPacketBytes = query(Sql.of("SELECT @@max_allowed_packet"), row -> row.getInt(1)).get(0);
+    driversPacketLimit.setValue(maxPacketBytes);
+  }
+
+  /** Keeps to the first session's schema, since a pool's other users can leave theirs selected. */
+  private void use(AtomicReference<@Nullable String> schema) throws SQLException {
+    String selected = query(Sql.of("SELECT DATABASE()"), row -> row.getString(1)).get(0);
+    String first = schema.compareAndExchange(null, selected);
+    if (first != null && !first.equals(selected)) {
+      run(Sql.of("USE `" + first.replace("`", "``") + "`"));
+    }
+  }
+
+  /** The values of those of the named variables that this server has. */
+  public Map<String, String> variables(List<String> names) throws SQLException {
+    String show = "SHOW VARIABLES WHERE Variable_name IN ('" + String.join("', '", names) + "')";
+    return query(Sql.of(show), row -> Map.entry(row.getString(1), row.getString(2))).stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  String serverIdentity() {
+    return server.identity();
+  }
+
+  /**
+   * Ends any transaction, and finds out quickly whether the session still reaches a server that
+   * takes writes. One that does is worth keeping after an error: another may not be had.
+   */
+  public boolean stillWorks() {
+    patience = 1;
+    baseDeadlineMillis = PROBE_MILLIS;
+    try {
+      run(Sql.of("ROLLBACK"));
+      requireWritable();
+      return true;
+    } catch (SQLException e) {
+      LOG.debug("A session no longer works: {}", SqlErrors.describe(e));
+      return false;
+    } finally {
+      baseDeadlineMillis = BASE_DEADLINE_MILLIS;
+    }
   }
 
   /** The URL as the pool gave it to the driver, so it may hold a password. */
@@ -174,6 +210,8 @@ public final class Session implements AutoCloseable {
     return within(
         expectedBytes,
         () -> {
+          // A row can have been stored under a higher limit, and the server still sends it.
+          driversPacketLimit.setValue(Integer.MAX_VALUE);
           try (Statement statement = plainStatement();
               ResultSet rows = statement.executeQuery(text.toString())) {
             var values = new ArrayList<T>();
@@ -181,21 +219,33 @@ public final class Session implements AutoCloseable {
               values.add(mapper.map(rows));
             }
             return values;
+          } finally {
+            driversPacketLimit.setValue(maxPacketBytes);
           }
         });
   }
 
-  /** One round trip once the statement's shape is known, with bytes sent raw. */
+  /**
+   * One round trip once the statement's shape is known, with bytes sent raw. It travels as text
+   * while the server prepares nothing.
+   */
   public void runPrepared(Sql sql) throws SQLException {
-    within(
-        sql.sizeBytes(),
-        () -> {
-          PreparedStatement statement = statements.statementFor(sql);
-          sql.bind(statement);
-          int rows = statement.executeUpdate();
-          statement.clearParameters();
-          return rows;
-        });
+    boolean ran =
+        within(
+            sql.sizeBytes(),
+            () -> {
+              PreparedStatement statement = statements.statementFor(sql);
+              if (statement == null) {
+                return false;
+              }
+              sql.bind(statement);
+              statement.executeUpdate();
+              statement.clearParameters();
+              return true;
+            });
+    if (!ran) {
+      Unprepared.run(sql, maxPacketBytes, text -> send(text, 2 * sql.sizeBytes()));
+    }
   }
 
   public void run(Sql sql) throws SQLException {
@@ -221,7 +271,7 @@ public final class Session implements AutoCloseable {
         runPrepared(sql);
       } else {
         sql.appendAsText(text.isEmpty() ? text : text.append(";\n"));
-        if (galera || text.length() > 3 * textLimit) {
+        if (server.galera() || text.length() > 3 * textLimit) {
           send(text, workBytes);
         }
       }
@@ -249,7 +299,7 @@ public final class Session implements AutoCloseable {
   }
 
   private <T> T within(long bytes, Call<T> call) throws SQLException {
-    long millis = (BASE_DEADLINE_MILLIS + bytes / SLOWEST_BYTES_PER_MILLI) * patience;
+    long millis = (baseDeadlineMillis + bytes / SLOWEST_BYTES_PER_MILLI) * patience;
     deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
     try {
       return call.run();

@@ -38,6 +38,9 @@ public final class SetupException extends IOException {
     if (SqlErrors.needsPublicKey(error)) {
       return "Remove useSSL=false from the URL, or set serverRSAPublicKeyFile.";
     }
+    if (SqlErrors.needsTls(error)) {
+      return "Remove useSSL=false or sslMode=DISABLED from the URL.";
+    }
     return "Check the URL, its options and the driver's class name.";
   }
 }

@@ -72,8 +72,17 @@ public final class Sql {
     }
   }
 
+  /** Writes the SQL that stands for a parameter's bytes. */
+  interface BytesAsText<E extends Exception> {
+    void append(byte[] bytes, StringBuilder out) throws E;
+  }
+
   /** Appends the statement with its parameters as digits and hex literals. */
   void appendAsText(StringBuilder out) {
+    appendAsText(out, (bytes, to) -> appendHex(bytes, 0, bytes.length, to));
+  }
+
+  <E extends Exception> void appendAsText(StringBuilder out, BytesAsText<E> form) throws E {
     int from = 0;
     for (Object parameter : parameters) {
       int placeholder = text.indexOf('?', from);
@@ -81,12 +90,16 @@ public final class Sql {
       if (parameter == null) {
         out.append("NULL");
       } else if (parameter instanceof byte[] bytes) {
-        out.append("x'").append(HexFormat.of().formatHex(bytes)).append('\'');
+        form.append(bytes, out);
       } else {
         out.append(((Number) parameter).longValue());
       }
       from = placeholder + 1;
     }
     out.append(text, from, text.length());
+  }
+
+  static void appendHex(byte[] bytes, int from, int to, StringBuilder out) {
+    out.append("x'").append(HexFormat.of().formatHex(bytes, from, to)).append('\'');
   }
 }

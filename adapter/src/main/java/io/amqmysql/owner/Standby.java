@@ -62,37 +62,48 @@ public final class Standby {
    * @param name how this broker is shown to people and to other standbys
    */
   public FencedWriter awaitOwnership(String name, Precondition precondition) throws IOException {
-    while (!stopping.getAsBoolean()) {
-      Session session = null;
-      try {
-        session = database.openWriter(stopping);
-        checkOnce(session, precondition);
-        session.expireWhenIdleFor(lease.sessionIdleSeconds());
-        var writer =
-            new FencedWriter(
-                database, tables, lease, stopping, session, pollUntilOwned(session, precondition));
-        session = null;
-        writer.introduce(name);
-        LOG.info("This broker owns the store at {}", database);
-        return writer;
-      } catch (SQLException e) {
-        boolean passing = SqlErrors.isTransient(e) || (checked && SqlErrors.isAmbiguous(e));
-        if (!passing || SqlErrors.isMisconfigured(e)) {
-          throw SetupException.explaining(e);
+    Session session = null;
+    try {
+      for (int tries = 1; !stopping.getAsBoolean(); tries++) {
+        try {
+          if (session == null) {
+            session = database.openWriter(stopping);
+          }
+          checkOnce(session, precondition);
+          session.expireWhenIdleFor(lease.sessionIdleSeconds());
+          var writer =
+              new FencedWriter(
+                  database,
+                  tables,
+                  lease,
+                  stopping,
+                  session,
+                  pollUntilOwned(session, precondition));
+          session = null;
+          writer.introduce(name);
+          LOG.info("This broker owns the store at {}", database);
+          return writer;
+        } catch (SQLException e) {
+          if (SqlErrors.isSetupMistake(e)) {
+            throw SetupException.explaining(e);
+          }
+          outages.failed(SqlErrors.describe(e));
+          if (session != null && (tries % Session.TRIES == 0 || !session.stillWorks())) {
+            session.discard();
+            session = null;
+          }
+        } catch (HaltedException e) {
+          if (!e.needsRestart()) {
+            throw e;
+          }
+          LOG.info("{} This broker goes back to waiting.", e.getMessage());
         }
-
-        outages.failed(SqlErrors.describe(e));
-      } catch (HaltedException e) {
-        if (!e.needsRestart()) {
-          throw e;
-        }
-        LOG.info("{} This broker goes back to waiting.", e.getMessage());
-      } finally {
-        if (session != null) {
-          session.discard();
-        }
+        Threads.pause(RETRY_MILLIS);
       }
-      Threads.pause(RETRY_MILLIS);
+    } finally {
+      if (session != null) {
+        session.discard();
+      }
     }
     throw HaltedException.stopped(null);
   }
@@ -121,12 +132,12 @@ public final class Standby {
     while (!stopping.getAsBoolean()) {
       session.requireWritable();
       Marker marker = tables.marker.read(session).orElse(null);
-      outages.succeeded();
       if (marker == null) {
         tables.marker.createReleased(session);
         continue;
       }
       if (marker.token() == token) {
+        outages.succeeded();
         return marker;
       }
       if (seen != null && !marker.equals(seen) && marker.token() != Marker.RELEASED) {
@@ -145,6 +156,7 @@ public final class Standby {
         precondition.checkBeforeTaking(session);
         tables.marker.setTokenIfUnchanged(session, marker, token);
       } else {
+        outages.succeeded();
         Threads.pause(lease.pollMillis());
       }
     }

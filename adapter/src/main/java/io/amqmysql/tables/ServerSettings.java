@@ -2,29 +2,19 @@ package io.amqmysql.tables;
 
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.SetupException;
-import io.amqmysql.jdbc.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The server settings on which the store's guarantees depend. */
 public record ServerSettings(
     int flushLogAtCommit, boolean binaryLog, long syncBinlog, String binlogFormat) {
 
   public static ServerSettings read(Session session) throws SQLException {
-    // Unlike SELECT @@name, this form does not fail on a server that lacks one of them.
     Map<String, String> values =
-        session
-            .query(
-                Sql.of(
-                    """
-                    SHOW VARIABLES WHERE Variable_name IN
-                      ('innodb_flush_log_at_trx_commit', 'log_bin', 'sync_binlog', 'binlog_format')"""),
-                row -> Map.entry(row.getString(1), row.getString(2)))
-            .stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        session.variables(
+            List.of("innodb_flush_log_at_trx_commit", "log_bin", "sync_binlog", "binlog_format"));
     return new ServerSettings(
         Integer.parseInt(values.getOrDefault("innodb_flush_log_at_trx_commit", "1")),
         "ON".equals(values.get("log_bin")),

@@ -1,5 +1,6 @@
 package io.amqmysql.faults;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,11 +13,14 @@ import io.amqmysql.support.TcpProxy;
 import io.amqmysql.support.Wait;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -40,7 +44,8 @@ class ServerSettingsTest {
         .execute(
             """
             SET GLOBAL sql_mode = DEFAULT, GLOBAL binlog_format = DEFAULT, GLOBAL sync_binlog = 1,
-              GLOBAL transaction_isolation = DEFAULT, GLOBAL innodb_flush_log_at_trx_commit = 1
+              GLOBAL transaction_isolation = DEFAULT, GLOBAL innodb_flush_log_at_trx_commit = 1,
+              GLOBAL max_prepared_stmt_count = DEFAULT, GLOBAL max_allowed_packet = DEFAULT
             """);
     database = mysql.server().newDatabase();
   }
@@ -89,6 +94,82 @@ class ServerSettingsTest {
       assertThat(deposed).isTrue();
       assertThat(database.messageRows()).isZero();
       Wait.until("the broker to stop", broker.service()::isStopped);
+    }
+  }
+
+  @Test
+  void sendsOfEverySizeSucceedWithoutPreparedStatementsAndReturnToThem() throws Exception {
+    assertSendsNeedNoPreparedStatement(database);
+  }
+
+  @Test
+  @Tag("slow")
+  void sendsSucceedWithoutPreparedStatementsOnMariaDb() throws Exception {
+    try (var mariaDb = MySqlProcess.start(Flavor.MARIADB);
+        var onMariaDb = mariaDb.server().newDatabase()) {
+      assertSendsNeedNoPreparedStatement(onMariaDb);
+    }
+  }
+
+  private static void assertSendsNeedNoPreparedStatement(Database database) throws Exception {
+    database.execute("SET GLOBAL max_prepared_stmt_count = 0, GLOBAL max_allowed_packet = 1048576");
+    String nearlyAPacket = "ü'\\".repeat(220_000);
+    try (var broker = EmbeddedBroker.start(database)) {
+      var orders = broker.queue("orders");
+      orders.send("small", nearlyAPacket);
+      try (var sender = orders.transactedSender()) {
+        sender.send(nearlyAPacket, "small", nearlyAPacket);
+        sender.commit();
+      }
+      broker.withClients(factory -> factory.setUseAsyncSend(true)).queue("orders").send("hasty");
+      broker.restart();
+      var sent = List.of("small", nearlyAPacket, nearlyAPacket, "small", nearlyAPacket, "hasty");
+      assertThat(orders.receive(6).equals(sent)).as("every message is whole").isTrue();
+
+      database.execute("SET GLOBAL max_prepared_stmt_count = DEFAULT");
+
+      String prepared = "SHOW GLOBAL STATUS LIKE 'Prepared_stmt_count'";
+      Wait.until("a prepared one", () -> !database.rows(prepared).get(0).get("Value").equals("0"));
+    }
+  }
+
+  @Test
+  void aMessageOutlivesALoweredPacketLimit() throws Exception {
+    String large = "x".repeat(200_000);
+    try (var broker = EmbeddedBroker.start(database)) {
+      broker.queue("orders").send(large);
+      database.execute("SET GLOBAL max_allowed_packet = 65536");
+      broker.restart();
+      assertThat(broker.queue("orders").receive(1).equals(List.of(large))).isTrue();
+    }
+  }
+
+  @Test
+  void aSessionThatWasToldToSkipTheBinaryLogWritesIt() throws Exception {
+    try (var broker =
+        Wiring.URL.start(database, database.url() + "?sessionVariables=sql_log_bin=0")) {
+      broker.queue("orders").send("for the replicas");
+    }
+    String log = database.column("SHOW BINARY LOGS").stream().max(String::compareTo).orElseThrow();
+    assertThat(
+            Files.readString(mysql.dataFolder().resolve(log), ISO_8859_1)
+                .contains("for the replicas"))
+        .isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("slow")
+  void aReaderWithOnlyInnoDbReadOnlyIsPassedOver(Flavor flavor) throws Exception {
+    try (var reader = MySqlProcess.start(flavor)) {
+      reader.server().execute("CREATE DATABASE " + database.name());
+      reader.stop();
+      reader.start("--innodb-read-only=ON");
+      String both = database.url().replace("//", "//" + reader.server() + ",");
+      try (var broker = Wiring.URL.start(database, both)) {
+        broker.queue("orders").send("first");
+        assertThat(database.bodiesIn("orders")).containsExactly("first");
+      }
     }
   }
 

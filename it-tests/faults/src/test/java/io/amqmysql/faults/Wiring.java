@@ -17,10 +17,14 @@ enum Wiring {
     if (this == DATA_SOURCE) {
       return adapterOn(pool(database, url));
     }
+    return adapterAs(new Database.Account(database.user(), database.password()), url);
+  }
+
+  static MySqlPersistenceAdapter adapterAs(Database.Account account, String url) {
     var adapter = withShortLease();
     adapter.setUrl(url);
-    adapter.setUsername(database.user());
-    adapter.setPassword(database.password());
+    adapter.setUsername(account.user());
+    adapter.setPassword(account.password());
     return adapter;
   }
 
