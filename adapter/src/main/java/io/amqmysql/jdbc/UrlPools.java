@@ -46,6 +46,8 @@ final class UrlPools {
       pool.setUrl("jdbc:mysql://" + host.getHostPortPair() + "/");
       options.forEach(pool::addConnectionProperty);
       pool.setMaxTotal(-1); // The store bounds its own use.
+      // Else it replaces each closed connection at once, and leaks one that arrives after a stop.
+      pool.setMaxIdle(0);
       pool.setTestOnBorrow(false);
       pools.add(pool);
     }

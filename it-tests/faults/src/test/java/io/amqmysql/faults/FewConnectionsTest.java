@@ -104,7 +104,7 @@ class FewConnectionsTest {
   /** Oldest first, so the writer's leads. */
   private List<String> sessions() throws SQLException {
     return database.column(
-        "SELECT id FROM information_schema.processlist WHERE user = ? AND db IS NOT NULL ORDER BY id",
+        "SELECT id FROM performance_schema.processlist WHERE user = ? AND db IS NOT NULL ORDER BY id",
         account.user());
   }
 }
