@@ -10,8 +10,8 @@ CREATE TABLE IF NOT EXISTS amq_store (
   owned_since DATETIME(3) COMMENT 'When it took over, in UTC',
   lease_ms BIGINT NOT NULL DEFAULT 0 COMMENT 'How long it may be silent before a standby takes over',
   unfinished_import TEXT COMMENT 'The import that has begun and not ended. While it is set, no broker starts',
-  imported_from TEXT COMMENT 'The source of the last finished import',
-  imported_stock_id BIGINT COMMENT 'If that was the stock JDBC store in this database: its highest message id',
+  imported_from TEXT COMMENT 'What was imported, in words; then, as JSON, each place that was imported or exported',
+  imported_stock_id BIGINT COMMENT 'If the stock JDBC store in this database was imported: its highest message id',
   PRIMARY KEY (id)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
   COMMENT 'The format version, the owner and the last import. One row';

@@ -78,6 +78,12 @@ final class Arguments {
     }
   }
 
+  void requireNotBoth(Option first, Option second) throws UsageException {
+    if (has(first) && has(second)) {
+      throw new UsageException(first + " does not go with " + second + ".");
+    }
+  }
+
   void requireOnlyWith(Option needed, Option... dependent) throws UsageException {
     for (Option option : dependent) {
       if (has(option) && !has(needed)) {

@@ -3,10 +3,8 @@ package io.amqmysql.cli;
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.SetupException;
 import io.amqmysql.jdbc.SqlErrors;
-import io.amqmysql.tables.ImportRecord;
 import io.amqmysql.tables.Overview;
 import io.amqmysql.tables.ServerSettings;
-import io.amqmysql.tables.StockTables;
 import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.tables.Tables;
 import io.amqmysql.transfer.Connector;
@@ -123,6 +121,7 @@ final class CheckCommand implements Command {
     boolean exist;
     try {
       exist = new Overview(prefix).hasTables(session);
+      checkPrefix(session, prefix, exist, findings);
       if (exist) {
         new Tables(prefix).schema.ensure(session); // On existing tables it only probes the rights.
         findings.fine("rights", "The account may read and write the store's tables.");
@@ -142,33 +141,42 @@ final class CheckCommand implements Command {
           SqlErrors.describe(e) + ". " + SetupException.remedy(e));
       return false;
     }
-    checkImport(
-        session,
-        exist ? new ImportRecord(prefix).read(session) : ImportRecord.State.NONE,
-        findings);
+    checkImport(session, prefix, exist, findings);
     return exist;
   }
 
-  private static void checkImport(Session session, ImportRecord.State state, Findings findings)
+  private static void checkPrefix(
+      Session session, TablePrefix prefix, boolean exist, Findings findings)
       throws SQLException, IOException {
-    if (state.unfinished() != null) {
-      findings.problem(
-          "import",
-          "No broker starts, because "
-              + state.unfinished()
-              + " has not finished. Wait for it, or run it again.");
-    } else if (state.lastStockId() == null
-        && StockTables.DEFAULT.holdMessagesOrSubscriptions(session)) {
-      findings.warning(
-          "import",
-          "The stock JDBC store's tables hold messages or subscriptions."
-              + " A broker starts only after import --from-jdbc, or with ignoreStockTables set to true.");
-    } else if (state.lastStockId() != null
-        && StockTables.DEFAULT.holdMessagesOrSubscriptions(session)
-        && StockTables.DEFAULT.lastMessageId(session) > state.lastStockId()) {
-      findings.warning("import", StartGuard.OUTDATED_IMPORT);
-    } else if (state.source() != null) {
-      findings.fine("import", "The store has imported " + state.source() + ".");
+    try {
+      new Tables(prefix).schema.requireNoLookalike(session);
+    } catch (SetupException e) {
+      if (!exist) {
+        throw e;
+      }
+      findings.warning("tables", String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void checkImport(
+      Session session, TablePrefix prefix, boolean exist, Findings findings)
+      throws SQLException, IOException {
+    var guard = new StartGuard(prefix, null, null, false, false);
+    try {
+      if (exist) {
+        guard.checkBeforeTaking(session);
+      }
+    } catch (SetupException e) {
+      findings.problem("import", "No broker starts. " + e.getMessage());
+      return;
+    }
+    try {
+      String imported = guard.checkOtherStores(session, exist);
+      if (!imported.isEmpty()) {
+        findings.fine("import", "The store has imported " + imported + ".");
+      }
+    } catch (SetupException e) {
+      findings.warning("import", "No broker starts. " + e.getMessage());
     }
   }
 }

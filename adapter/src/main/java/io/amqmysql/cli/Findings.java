@@ -31,7 +31,7 @@ final class Findings {
   }
 
   private void print(String level, String subject, String text) throws IOException {
-    terminal.line("%-9s%-12s%s".formatted(level, subject, text));
+    terminal.line("%-9s%-12s%s".formatted(level, subject, text.replaceAll("\\s*\n\\s*", " ")));
     terminal.flush();
   }
 }

@@ -7,27 +7,30 @@ import io.amqmysql.transfer.KahaSource;
 import io.amqmysql.transfer.SchedulerSource;
 import io.amqmysql.transfer.Source;
 import io.amqmysql.transfer.StockSource;
-import io.amqmysql.transfer.Summary;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.activemq.command.CommandTypes;
 import org.apache.activemq.openwire.OpenWireFormat;
 
 /** {@code import}: moves a stopped broker's messages in. */
 final class ImportCommand implements Command {
   private static final Option KAHADB =
-      new Option("--from-kahadb", "FOLDER", "Read this KahaDB folder");
+      new Option("--from-kahadb", "FOLDER", "Read this folder of KahaDB or mKahaDB. Repeatable");
   private static final Option JDBC =
       new Option("--from-jdbc", "", "Read the stock JDBC store's tables");
   private static final Option SCHEDULER =
       new Option(
           "--from-scheduler",
           "FOLDER",
-          "Also read the old broker's scheduled messages: data/BROKER_NAME/scheduler");
+          "Read the old broker's scheduled messages: data/BROKER_NAME/scheduler");
   private static final Option NO_SCHEDULER =
       new Option("--no-scheduler", "", "The old broker has no scheduled messages to keep");
+  private static final Option ADD =
+      new Option("--add", "", "Keep all that the MySQL store holds, and append");
   private static final Option REPLACE =
       new Option("--replace", "", "First delete all that the MySQL store holds");
   private static final Option SCRATCH =
@@ -48,9 +51,9 @@ final class ImportCommand implements Command {
       new Option(
           "--no-local",
           "CLIENT:NAME",
-          "A noLocal subscription, which the stock tables do not mark. Repeatable");
+          "A noLocal subscription. Otherwise the store learns it from the subscriber");
   private static final Option OPENWIRE =
-      new Option("--openwire-version", "N", "The stock broker's storeOpenWireVersion. Default: 11");
+      new Option("--openwire-version", "N", "The old broker's storeOpenWireVersion. Default: 11");
 
   @Override
   public String name() {
@@ -69,6 +72,7 @@ final class ImportCommand implements Command {
         JDBC,
         SCHEDULER,
         NO_SCHEDULER,
+        ADD,
         REPLACE,
         SCRATCH,
         URL,
@@ -83,33 +87,39 @@ final class ImportCommand implements Command {
   public List<String> examples() {
     return List.of(
         "--from-kahadb data/kahadb --from-scheduler data/localhost/scheduler",
+        "--add --from-kahadb data/kahadb --no-scheduler",
         "--from-jdbc --no-scheduler",
         "--from-jdbc --from-url jdbc:mysql://old-db:3306/activemq --no-scheduler");
   }
 
   @Override
   public Exit run(Arguments arguments, Terminal terminal) throws Exception {
-    arguments.requireOneOf(KAHADB, JDBC);
+    if (!arguments.has(SCHEDULER)) {
+      arguments.requireOneOf(KAHADB, JDBC);
+    }
+    arguments.requireNotBoth(KAHADB, JDBC);
+    arguments.requireNotBoth(ADD, REPLACE);
     // Neither store holds the scheduled messages, so they are easy to leave behind unawares.
     arguments.requireOneOf(SCHEDULER, NO_SCHEDULER);
-    arguments.requireOnlyWith(JDBC, URL, USER, PASSWORD_FILE, PREFIX, NO_LOCAL, OPENWIRE);
+    arguments.requireOnlyWith(JDBC, URL, USER, PASSWORD_FILE, PREFIX, NO_LOCAL);
+    arguments.requireNotBoth(KAHADB, OPENWIRE);
     var login = new Login(arguments);
     int stockVersion =
         arguments.number(
             OPENWIRE, OpenWireFormat.DEFAULT_STORE_VERSION, CommandTypes.PROTOCOL_VERSION);
     StockTables stockTables = stockTables(arguments);
     Path scratch = arguments.path(SCRATCH).orElse(Path.of(System.getProperty("java.io.tmpdir")));
-    Optional<Path> kahaDb = arguments.path(KAHADB);
+    List<Path> kahaDb = arguments.values(KAHADB).stream().map(Path::of).toList();
     Optional<Path> scheduler = arguments.path(SCHEDULER);
     try (Connector target = login.database();
         Connector stock = login.otherDatabase(arguments, URL, USER, PASSWORD_FILE)) {
-      var importer = new Import(target, login.prefix, arguments.has(REPLACE), terminal::note);
+      var importer = new Import(target, login.prefix, mode(arguments), terminal::note);
       importer.checkTarget();
       try (Source messages =
-              kahaDb.isPresent()
-                  ? KahaSource.open(kahaDb.get(), scratch, terminal::note)
-                  : StockSource.open(
-                      stock, stockTables, stockVersion, Set.copyOf(arguments.values(NO_LOCAL)));
+              arguments.has(JDBC)
+                  ? StockSource.open(
+                      stock, stockTables, stockVersion, Set.copyOf(arguments.values(NO_LOCAL)))
+                  : kahaDb.isEmpty() ? null : KahaSource.open(kahaDb, scratch, terminal::note);
           Source jobs =
               scheduler.isEmpty()
                   ? null
@@ -118,16 +128,18 @@ final class ImportCommand implements Command {
                       messages instanceof KahaSource kaha ? kaha.openWireVersion() : stockVersion,
                       scratch,
                       terminal::note)) {
-        Summary summary = importer.run(jobs == null ? List.of(messages) : List.of(messages, jobs));
-        Summaries.print("Imported", summary, terminal);
-        if (kahaDb.isEmpty() && summary.subscriptions() > 0 && !arguments.has(NO_LOCAL)) {
-          terminal.note(
-              "If a durable subscriber uses noLocal, import again with --replace and --no-local."
-                  + " Otherwise the broker takes its subscription for a changed one, and drops its backlog.");
-        }
+        List<Source> sources = Stream.of(messages, jobs).filter(Objects::nonNull).toList();
+        Summaries.print("Imported", importer.run(sources), terminal);
       }
     }
     return Exit.DONE;
+  }
+
+  private static Import.Mode mode(Arguments arguments) {
+    if (arguments.has(ADD)) {
+      return Import.Mode.ADD;
+    }
+    return arguments.has(REPLACE) ? Import.Mode.REPLACE : Import.Mode.FIRST;
   }
 
   private static StockTables stockTables(Arguments arguments) throws UsageException {

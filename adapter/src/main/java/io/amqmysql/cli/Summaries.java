@@ -25,6 +25,9 @@ final class Summaries {
           "Second copies of a message left out, as a broker would discard them: "
               + summary.repeated());
     }
+    if (summary.present() > 0) {
+      terminal.line("Messages left out, since the store holds them already: " + summary.present());
+    }
   }
 
   private static void count(Terminal terminal, String what, long count) throws IOException {

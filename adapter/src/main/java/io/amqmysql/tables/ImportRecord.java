@@ -5,18 +5,27 @@ import io.amqmysql.jdbc.Sql;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of {@code amq_store} that say whether an import has begun or finished. */
+/** The columns of {@code amq_store} that tell of imports and exports, and of the last owner. */
 public final class ImportRecord {
   /**
-   * The columns.
+   * The columns. Times are in milliseconds since 1970, by the server's clock.
    *
    * @param unfinished names the run that has begun to fill the store, and has not ended
-   * @param source what the last finished import read
-   * @param lastStockId if that was this database's stock tables: their highest message id
+   * @param transfers what the finished runs read and wrote
+   * @param lastStockId if one read this database's stock tables: their highest message id
+   * @param owner the last one, or empty
+   * @param createdMillis just after the tables were created
+   * @param skewMillis how far this machine's clock is ahead of the server's
    */
   public record State(
-      @Nullable String unfinished, @Nullable String source, @Nullable Long lastStockId) {
-    public static final State NONE = new State(null, null, null);
+      @Nullable String unfinished,
+      @Nullable String transfers,
+      @Nullable Long lastStockId,
+      String owner,
+      long ownedSinceMillis,
+      long createdMillis,
+      long skewMillis) {
+    public static final State NONE = new State(null, null, null, "", 0, 0, 0);
   }
 
   private final TablePrefix prefix;
@@ -28,39 +37,45 @@ public final class ImportRecord {
   public State read(Session session) throws SQLException {
     String select =
         """
-        SELECT CAST(unfinished_import AS BINARY), CAST(imported_from AS BINARY), imported_stock_id
-        FROM amq_store""";
+        SELECT CAST(unfinished_import AS BINARY), CAST(imported_from AS BINARY), imported_stock_id,
+          CAST(owner AS BINARY),
+          TIMESTAMPDIFF(MICROSECOND, '1970-01-01', owned_since) DIV 1000,
+          (SELECT (UNIX_TIMESTAMP(MAX(CREATE_TIME)) + 1) * 1000 FROM information_schema.TABLES
+            WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = '%sstore'),
+          TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000
+        FROM %s"""
+            .formatted(prefix.value(), prefix.apply("amq_store"));
     return session
         .query(
-            Sql.of(prefix.apply(select)),
+            Sql.of(select),
             row ->
                 new State(
                     Columns.textOrNull(row, 1),
                     Columns.textOrNull(row, 2),
-                    row.getObject(3, Long.class)))
+                    row.getObject(3, Long.class),
+                    Columns.text(row, 4),
+                    row.getLong(5),
+                    row.getLong(6),
+                    System.currentTimeMillis() - row.getLong(7)))
         .stream()
         .findFirst()
         .orElse(State.NONE);
   }
 
-  public Sql begin(String run) {
+  public Sql write(@Nullable String unfinished, String transfers, @Nullable Long lastStockId) {
     return Sql.of(
         prefix.apply(
             """
-        UPDATE amq_store SET unfinished_import = ?, imported_from = NULL, imported_stock_id = NULL
+        UPDATE amq_store SET unfinished_import = ?, imported_from = ?, imported_stock_id = ?
         WHERE id = 1"""),
-        run);
+        unfinished,
+        transfers,
+        lastStockId);
   }
 
-  /** Does nothing if another run has begun since. */
-  public Sql finish(String run, String source, @Nullable Long lastStockId) {
-    return Sql.of(
-        prefix.apply(
-            """
-        UPDATE amq_store SET unfinished_import = NULL, imported_from = ?, imported_stock_id = ?
-        WHERE id = 1 AND CAST(unfinished_import AS BINARY) = ?"""),
-        source,
-        lastStockId,
-        run);
+  /** Locks the row until the session's transaction ends, so that no new owner goes unnoticed. */
+  public boolean isLastOwner(Session session, String owner) throws SQLException {
+    String select = "SELECT CAST(owner AS BINARY) FROM amq_store WHERE id = 1 FOR UPDATE";
+    return session.query(Sql.of(prefix.apply(select)), row -> Columns.text(row, 1)).contains(owner);
   }
 }

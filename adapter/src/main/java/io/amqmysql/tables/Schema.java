@@ -57,6 +57,7 @@ public final class Schema {
   /** Safe to run from two brokers at once, and after a run that was killed. */
   public void ensure(Session session) throws SQLException, SetupException {
     if (store.formatVersion(session).isEmpty()) {
+      requireNoLookalike(session);
       LOG.info("Creating the store's tables, with the prefix {}", prefix.value());
       session.setPatience(DDL_PATIENCE);
       for (Sql statement : script()) {
@@ -71,6 +72,34 @@ public final class Schema {
       probes.add("DELETE FROM %s WHERE FALSE".formatted(table));
     }
     session.run(probes.stream().map(probe -> Sql.of(prefix.apply(probe))).toList());
+  }
+
+  /**
+   * A slip in the prefix on one broker of a pair would make a second store, and both would serve.
+   */
+  public void requireNoLookalike(Session session) throws SQLException, SetupException {
+    // Where the server folds the case of names, this store's own come back in lower case.
+    String select =
+        """
+        SELECT CAST(TABLE_NAME AS BINARY), @@lower_case_table_names <> 0 FROM information_schema.COLUMNS
+        WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME LIKE '%store' AND COLUMN_NAME = 'format_version'""";
+    record Found(String prefix, boolean folded) {}
+    for (Found found :
+        session.query(
+            Sql.of(select),
+            row -> new Found(Columns.text(row, 1).replaceFirst("store$", ""), row.getBoolean(2)))) {
+      String other = found.prefix();
+      boolean own =
+          found.folded() ? other.equalsIgnoreCase(prefix.value()) : other.equals(prefix.value());
+      if (!own && prefix.resembles(other)) {
+        throw new SetupException(
+            """
+            The tablePrefix %s differs only in case or underscores from %s, which another store in this \
+            database has. Nothing was changed. To use that store, write %2$s. For a separate store, choose a \
+            prefix that differs in more."""
+                .formatted(prefix.value(), other));
+      }
+    }
   }
 
   public void requireKnownFormat(Session session) throws SQLException, SetupException {

@@ -6,13 +6,12 @@ import io.amqmysql.jdbc.SqlErrors;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import org.apache.activemq.store.jdbc.Statements;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the three tables of ActiveMQ's own JDBC store. It never writes to them. */
 public final class StockTables {
-  public static final StockTables DEFAULT = new StockTables("");
-
+  private static final String MESSAGES = "ACTIVEMQ_MSGS";
+  private static final long SCAN_ALLOWANCE_BYTES = 1L << 30;
   private static final int PAGE_ROWS = 500;
   private static final int MAX_PAGED_MESSAGE_BYTES = 32 * 1024;
 
@@ -38,34 +37,77 @@ public final class StockTables {
       long lastAckedId,
       @Nullable String xid) {}
 
-  private final Statements names = new Statements();
+  private final String prefix;
 
-  public StockTables(String tablePrefix) {
-    if (!tablePrefix.matches("\\w{0,40}")) {
+  public StockTables(String prefix) {
+    if (!prefix.matches("\\w{0,40}")) {
       throw new IllegalArgumentException(
           "The stock store's table prefix can hold only letters, digits and underscores.");
     }
-    names.setTablePrefix(tablePrefix);
+    this.prefix = prefix;
+  }
+
+  /** Those in the session's database that its account can see, the unprefixed ones first. */
+  public static List<StockTables> findAll(Session session) throws SQLException {
+    String select =
+        """
+        SELECT CAST(TABLE_NAME AS BINARY) FROM information_schema.TABLES
+        WHERE TABLE_SCHEMA = DATABASE() AND UPPER(TABLE_NAME) LIKE '%ACTIVEMQ_MSGS' ORDER BY LENGTH(TABLE_NAME), 1""";
+    return session.query(Sql.of(select), row -> Columns.text(row, 1)).stream()
+        .filter(name -> name.matches("(?i)\\w{0,40}" + MESSAGES))
+        .map(name -> new StockTables(name.substring(0, name.length() - MESSAGES.length())))
+        .toList();
+  }
+
+  public String prefix() {
+    return prefix;
   }
 
   public String messageTable() {
-    return names.getFullMessageTableName();
+    return prefix + MESSAGES;
   }
 
-  /** False also where the tables are absent, or hidden from the account. */
-  public boolean holdMessagesOrSubscriptions(Session session) throws SQLException {
+  public String ackTable() {
+    return prefix + "ACTIVEMQ_ACKS";
+  }
+
+  /** False where the tables are absent, or hidden from the account. */
+  public boolean areReadable(Session session) throws SQLException {
     try {
-      return number(
-              session,
-              "SELECT EXISTS (SELECT 1 FROM `%s`) OR EXISTS (SELECT 1 FROM `%s` WHERE PRIORITY < 10)"
-                  .formatted(messageTable(), names.getFullAckTableName()))
-          != 0;
+      holdMessagesOrSubscriptions(session);
+      return true;
     } catch (SQLException e) {
       if (SqlErrors.code(e) == SqlErrors.NO_SUCH_TABLE || SqlErrors.isMissingRight(e)) {
         return false;
       }
       throw e;
     }
+  }
+
+  public boolean holdMessagesOrSubscriptions(Session session) throws SQLException {
+    String select =
+        "SELECT EXISTS (SELECT 1 FROM `%s`) OR EXISTS (SELECT 1 FROM `%s` WHERE PRIORITY < 10)";
+    return number(session, select.formatted(messageTable(), ackTable())) != 0;
+  }
+
+  /** Changes with every message, ack, subscription and prepared transaction. It reads indexes. */
+  public String stamp(Session session) throws SQLException {
+    String select =
+        """
+        SELECT CONCAT_WS(' ', (SELECT %1$s FROM `%2$s`), (SELECT %3$s FROM `%2$s` WHERE XID IS NOT NULL),
+          (SELECT %4$s FROM `%5$s` WHERE PRIORITY < 10))"""
+            .formatted(
+                checksum("ID, MSGID_PROD, MSGID_SEQ"),
+                messageTable(),
+                checksum("ID, XID"),
+                checksum("CONTAINER, CLIENT_ID, SUB_NAME, SELECTOR, PRIORITY, LAST_ACKED_ID, XID"),
+                ackTable());
+    return session.query(Sql.of(select), SCAN_ALLOWANCE_BYTES, row -> Columns.text(row, 1)).get(0);
+  }
+
+  private static String checksum(String columns) {
+    return "CONCAT(COUNT(*), ':', COALESCE(SUM(CRC32(%s)), 0))"
+        .formatted(utf8("CONCAT_WS(' ', " + columns + ")"));
   }
 
   /** Whether a broker holds the lock or a lease. If none does, none can until the session ends. */
@@ -75,7 +117,7 @@ public final class StockTables {
         """
         SELECT BROKER_NAME IS NOT NULL AND TIME > UNIX_TIMESTAMP() * 1000
         FROM `%s` LOCK IN SHARE MODE"""
-            .formatted(names.getFullLockTableName());
+            .formatted(prefix + "ACTIVEMQ_LOCK");
     try {
       return session.query(Sql.of(select), row -> row.getBoolean(1)).contains(true);
     } catch (SQLException e) {
@@ -113,7 +155,7 @@ public final class StockTables {
                 utf8("SELECTOR"),
                 utf8("SUB_DEST"),
                 utf8("XID"),
-                names.getFullAckTableName());
+                ackTable());
     return session.query(
         Sql.of(select),
         row ->

@@ -14,6 +14,10 @@ public record TablePrefix(String value) {
     }
   }
 
+  boolean resembles(String other) {
+    return value.replace("_", "").equalsIgnoreCase(other.replace("_", ""));
+  }
+
   /** Renames the tables in SQL that is written for the default prefix. */
   public String apply(String sql) {
     return sql.replaceAll("\\bamq_(\\w+)", "`" + value + "$1`");

@@ -2,11 +2,15 @@ package io.amqmysql.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.amqmysql.codec.Names;
 import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.PreparedAction;
+import io.amqmysql.model.PreparedTransaction;
 import io.amqmysql.store.OwnedStore;
 import io.amqmysql.tables.Overview;
 import io.amqmysql.tables.TablePrefix;
-import java.io.IOException;
+import io.amqmysql.tables.Tables;
+import io.amqmysql.transfer.Origin.Kind;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -37,30 +41,44 @@ public final class Export {
       Path kahaDb, @Nullable Path scheduler, Predicate<ActiveMQDestination> prioritized)
       throws Exception {
     var takeover =
-        new Takeover(source, prefix) {
-          @Override
-          public void checkBeforeTaking(Session session) throws SQLException, IOException {
-            StartGuard.requireNoUnfinishedImport(prefix, session);
-            if (scheduler == null && new Overview(prefix).counts(session).scheduled() > 0) {
-              throw new RefusedException(
-                  "The store holds scheduled messages. Name a folder for them with --to-scheduler.");
-            }
-          }
-        };
+        new Takeover(
+            Takeover.EXPORT,
+            source,
+            prefix,
+            (session, history) -> {
+              StartGuard.requireFinished(prefix, history.unfinished());
+              requireRoomForJobs(session, scheduler != null);
+            });
     Snapshot.of(source, prefix).close(); // Taking a store that is not there would create it.
     try (var messages = new NewFolder(kahaDb);
         NewFolder jobs = scheduler == null ? null : new NewFolder(scheduler)) {
       progress.accept("Taking the store at " + source);
-      try (OwnedStore owned = takeover.take(Takeover.runName("export"), List.of())) {
-        Path jobsDraft = jobs == null ? null : jobs.draft();
-        Summary summary =
-            verify(copy(messages.draft(), jobsDraft, prioritized), messages.draft(), jobsDraft);
+      try (OwnedStore owned = takeover.take()) {
+        Relay copied = copy(messages.draft(), jobs == null ? null : jobs.draft(), prioritized);
+        History history = verify(copied, messages, jobs, takeover);
         owned.sequencer().flush(); // Throws if a broker has taken over meanwhile.
+        takeover.finish(history, List.of());
         if (jobs != null) {
           jobs.publish();
         }
         messages.publish();
-        return summary;
+        return copied.summary();
+      }
+    }
+  }
+
+  private void requireRoomForJobs(Session session, boolean hasFolder)
+      throws SQLException, RefusedException {
+    if (!hasFolder && new Overview(prefix).counts(session).scheduled() > 0) {
+      throw new RefusedException(
+          "The store holds scheduled messages. Name a folder for them with --to-scheduler.");
+    }
+    for (PreparedTransaction transaction : new Tables(prefix).prepared.readAll(session)) {
+      if (transaction.actions().stream().anyMatch(PreparedAction.Job.class::isInstance)) {
+        throw new RefusedException(
+            "The prepared transaction "
+                + Names.toXid(transaction)
+                + " schedules a message, which KahaDB cannot hold. Start a broker, and commit it or roll it back first.");
       }
     }
   }
@@ -69,23 +87,37 @@ public final class Export {
       throws Exception {
     try (var stored = new MySqlSource(source, prefix);
         var sink = new KahaSink(messages, jobs, prioritized)) {
-      Relay relay = Relay.copy(List.of(stored), sink, progress);
-      sink.finish();
+      Relay relay = new Relay("Copying", sink, progress).read(List.of(stored));
+      sink.finish(stored.lastSends());
       return relay;
     }
   }
 
-  private static Summary verify(Relay relay, Path messages, @Nullable Path jobs) throws Exception {
-    try (var written = new KahaSource(messages, "the new KahaDB folder", null);
+  /** Returns the store's history with the new folders, by which a later start knows them. */
+  private History verify(
+      Relay copied, NewFolder messages, @Nullable NewFolder jobs, Takeover takeover)
+      throws Exception {
+    var readBack = new Relay("Verifying", Sink.NOWHERE, progress);
+    History history = takeover.history();
+    long messagesDigest;
+    try (var written = KahaSource.inPlace(messages.draft());
         Source scheduled =
             jobs == null
                 ? null
                 : SchedulerSource.open(
-                    jobs,
+                    jobs.draft(),
                     OpenWireFormat.DEFAULT_STORE_VERSION,
-                    requireNonNull(jobs.getParent()),
+                    requireNonNull(jobs.draft().getParent()),
                     line -> {})) {
-      return relay.verify(scheduled == null ? List.of(written) : List.of(written, scheduled));
+      readBack.read(scheduled == null ? List.of(written) : List.of(written, scheduled));
+      copied.tally().requireSameIn(readBack.tally());
+      messagesDigest = readBack.surveyOf(written).digest();
+      if (jobs != null && scheduled != null) {
+        long digest = readBack.surveyOf(scheduled).digest();
+        history = history.plus(List.of(jobs.origin(Kind.SCHEDULER)), digest, takeover.run);
+      }
     }
+    // Only now, since closing KahaDB changes its stamp.
+    return history.plus(List.of(messages.origin(Kind.KAHADB)), messagesDigest, takeover.run);
   }
 }

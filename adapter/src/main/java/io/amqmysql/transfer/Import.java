@@ -2,33 +2,47 @@ package io.amqmysql.transfer;
 
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.store.OwnedStore;
-import io.amqmysql.tables.ImportRecord;
+import io.amqmysql.tables.LastSends;
 import io.amqmysql.tables.Overview;
 import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.tables.Tables;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * Fills the MySQL store from other stores. Until the result is verified, no broker starts on it.
  */
 public final class Import {
+  /** What becomes of the data that the store holds. */
+  public enum Mode {
+    /** There must be none. */
+    FIRST,
+    ADD,
+    REPLACE
+  }
+
   private final Connector target;
   private final TablePrefix prefix;
-  private final ImportRecord record;
-  private final boolean replace;
+  private final Mode mode;
   private final Consumer<String> progress;
+  private final Takeover takeover;
+  private final Map<Source, List<Origin>> origins = new HashMap<>();
 
-  /** With {@code replace}, all that the store holds is deleted first. */
-  public Import(Connector target, TablePrefix prefix, boolean replace, Consumer<String> progress) {
+  /** Of the sources that were read. */
+  private final Map<Source, Long> digests = new HashMap<>();
+
+  public Import(Connector target, TablePrefix prefix, Mode mode, Consumer<String> progress) {
     this.target = target;
     this.prefix = prefix;
-    this.record = new ImportRecord(prefix);
-    this.replace = replace;
+    this.mode = mode;
     this.progress = progress;
+    String command = mode == Mode.ADD ? Takeover.ADDITION : Takeover.IMPORT;
+    this.takeover = new Takeover(command, target, prefix, this::requireNothingToLose);
   }
 
   /** Fails early, before a source is copied. The run checks again when it takes the store. */
@@ -36,19 +50,30 @@ public final class Import {
     try (Session session = target.connect()) {
       if (new Overview(prefix).hasTables(session)) {
         new Tables(prefix).schema.requireKnownFormat(session);
-        requireNothingToLose(session);
+        requireNothingToLose(session, History.read(prefix, session));
       }
     }
   }
 
-  private void requireNothingToLose(Session session) throws SQLException, RefusedException {
-    ImportRecord.State state = record.read(session);
-    if (replace || state.unfinished() != null) {
+  private void requireNothingToLose(Session session, History history)
+      throws SQLException, RefusedException {
+    String unfinished = history.unfinished();
+    if (mode == Mode.REPLACE) {
       return;
     }
-    String remedy = " To delete all that it holds and import, add --replace.";
-    if (state.source() != null) {
-      throw new RefusedException("The store has already imported " + state.source() + "." + remedy);
+    if (unfinished != null && unfinished.startsWith(Takeover.ADDITION) != (mode == Mode.ADD)) {
+      throw new RefusedException(
+          "The store is incomplete, because %s has not finished. Run the same import command again, %s --add."
+              .formatted(unfinished, mode == Mode.ADD ? "without" : "with"));
+    }
+    if (unfinished != null || mode == Mode.ADD) {
+      return;
+    }
+    String remedy =
+        " To keep all that it holds and append, give --add. To delete it all first, give --replace.";
+    if (!history.imported().isEmpty()) {
+      throw new RefusedException(
+          "The store has already imported " + history.imported() + "." + remedy);
     }
     if (!new Overview(prefix).isEmpty(session)) {
       throw new RefusedException("The store at " + target + " is not empty." + remedy);
@@ -56,42 +81,102 @@ public final class Import {
   }
 
   public Summary run(List<Source> sources) throws Exception {
-    String run = Takeover.runName("import");
-    var takeover =
-        new Takeover(target, prefix) {
-          @Override
-          public void checkBeforeTaking(Session session) throws SQLException, IOException {
-            requireNothingToLose(session);
-          }
-        };
-    progress.accept("Taking the store at " + target);
-    try (OwnedStore store = takeover.take(run, List.of(record.begin(run)))) {
-      store.deleteEverything();
-      var sink = new MySqlSink(store);
-      Relay relay = Relay.copy(sources, sink, progress);
-      sink.finish();
-      Summary summary;
-      try (var written = new MySqlSource(target, prefix)) {
-        summary = relay.verify(List.of(written));
-      }
+    try (Session session = target.connect()) {
       for (Source source : sources) {
-        source.requireUnchanged();
+        origins.put(source, source.origins(session));
       }
-      recordEnd(run, sources);
-      return summary;
+    }
+    progress.accept("Taking the store at " + target);
+    Relay copied;
+    try (OwnedStore store = takeover.take()) {
+      copied = mode == Mode.ADD ? add(store, sources) : fill(store, sources);
+    }
+    History history = mode == Mode.ADD ? takeover.history() : takeover.history().cleared();
+    var lastSends = new HashMap<String, Long>();
+    for (Source source : sources) {
+      source.requireUnchanged();
+      Long digest = digests.get(source);
+      if (digest != null) {
+        history = history.plus(originsOf(source), digest, takeover.run);
+        lastSends.putAll(source.lastSends());
+      }
+    }
+    try (Session session = target.connect()) {
+      takeover.finish(history, new LastSends(prefix).raise(session, lastSends));
+    }
+    return copied.summary();
+  }
+
+  private Relay fill(OwnedStore store, List<Source> sources) throws Exception {
+    takeover.begin(takeover.history().cleared());
+    store.deleteEverything();
+    Relay copied = copy(store, sources, new Held(), new Tally());
+    sources.forEach(source -> digests.put(source, copied.surveyOf(source).digest()));
+    return copied;
+  }
+
+  private Relay add(OwnedStore store, List<Source> sources) throws Exception {
+    History history = takeover.history();
+    String interrupted = history.unfinished();
+    if (interrupted != null) {
+      progress.accept("Taking back what " + interrupted + " had added");
+      try (var stored = new MySqlSource(target, prefix)) {
+        new Remnants(Takeover.beganMillis(interrupted)).remove(stored, store);
+      }
+    }
+    List<Source> changed =
+        sources.stream()
+            .filter(source -> !originsOf(source).stream().allMatch(history::knows))
+            .toList();
+    var held = new Held();
+    Tally earlier = changed.isEmpty() ? new Tally() : readStore("Reading the store", held);
+    // Whatever is wrong with a source shows here, before the store is changed.
+    Relay surveyed = new Relay("Reading the source", Sink.NOWHERE, held, progress).read(changed);
+    var lacking = new ArrayList<Source>();
+    for (Source source : sources) {
+      Survey survey = changed.contains(source) ? surveyed.surveyOf(source) : null;
+      if (survey != null) {
+        digests.put(source, survey.digest());
+      }
+      if (survey == null || history.knows(survey)) {
+        progress.accept("The store has had all of " + source.description() + " already.");
+      } else {
+        lacking.add(source);
+        warnIfCopiedBefore(source, history);
+      }
+    }
+    if (lacking.isEmpty()) {
+      return new Relay("", Sink.NOWHERE, progress);
+    }
+    takeover.begin(history);
+    return copy(store, lacking, held, earlier);
+  }
+
+  private void warnIfCopiedBefore(Source source, History history) {
+    if (originsOf(source).stream().anyMatch(origin -> history.lastAt(origin) != null)) {
+      progress.accept(
+          "Since it was last copied, %s has changed. A message that only one of the two stores has delivered will be delivered again."
+              .formatted(source.description()));
     }
   }
 
-  private void recordEnd(String run, List<Source> sources) throws SQLException, IOException {
-    Long lastStockId =
-        sources.get(0) instanceof StockSource stock ? stock.lastIdIfGuardedBy(target) : null;
-    String description =
-        sources.stream().map(Source::description).collect(Collectors.joining(" and "));
-    try (Session session = target.connect()) {
-      if (!run.equals(record.read(session).unfinished())) {
-        throw new IOException("Another import has taken over the store. Let it finish.");
-      }
-      session.run(record.finish(run, description, lastStockId));
+  /** Verifies that the store then holds what it held earlier, followed by what was copied. */
+  private Relay copy(OwnedStore store, List<Source> sources, Held held, Tally earlier)
+      throws Exception {
+    var sink = new MySqlSink(store, Takeover.beganMillis(takeover.run));
+    Relay copied = new Relay("Copying", sink, held, progress).read(sources);
+    sink.finish();
+    earlier.followedBy(copied.tally()).requireSameIn(readStore("Verifying", Sink.NOWHERE));
+    return copied;
+  }
+
+  private Tally readStore(String activity, Sink sink) throws Exception {
+    try (var stored = new MySqlSource(target, prefix)) {
+      return new Relay(activity, sink, progress).read(List.of(stored)).tally();
     }
+  }
+
+  private List<Origin> originsOf(Source source) {
+    return origins.getOrDefault(source, List.of());
   }
 }

@@ -5,20 +5,27 @@ import static java.util.Objects.requireNonNull;
 import io.amqmysql.model.RangeSet;
 import java.io.IOException;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
+import org.apache.activemq.ActiveMQMessageAuditNoSync;
 import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.store.kahadb.KahaDBStore;
 import org.apache.activemq.store.kahadb.MessageDatabase;
 import org.apache.activemq.store.kahadb.disk.index.BTreeIndex;
 import org.apache.activemq.store.kahadb.disk.index.ListIndex;
 import org.apache.activemq.store.kahadb.disk.util.Sequence;
 import org.apache.activemq.store.kahadb.disk.util.SequenceSet;
+import org.apache.activemq.util.BitArrayBin;
 import org.apache.activemq.util.SubscriptionKey;
 
 /**
- * One destination's part of KahaDB's index, reached by reflection. The public way to page a
+ * KahaDB's index, reached by reflection, and one destination's part of it. The public way to page a
  * subscription also returns messages that it acked out of order, so it gives no exact position.
  */
 final class KahaIndex {
@@ -61,6 +68,36 @@ final class KahaIndex {
       ranges.add(range.getFirst(), range.getLast());
     }
     return ranges::contains;
+  }
+
+  /** The journal's records of each prepared transaction, in order. */
+  static Map<XATransactionId, List<Object>> prepared(KahaDBStore store)
+      throws ReflectiveOperationException {
+    var prepared = new LinkedHashMap<XATransactionId, List<Object>>();
+    var operations = (Map<?, ?>) field(MessageDatabase.class, "preparedTransactions").get(store);
+    for (Map.Entry<?, ?> transaction : operations.entrySet()) {
+      var commands = new ArrayList<>();
+      for (Object operation : (List<?>) transaction.getValue()) {
+        commands.add(field(operation.getClass().getSuperclass(), "command").get(operation));
+      }
+      prepared.put((XATransactionId) transaction.getKey(), commands);
+    }
+    return prepared;
+  }
+
+  /** By which KahaDB recognises what a failover client sends again. */
+  static ActiveMQMessageAuditNoSync audit(KahaDBStore store) throws ReflectiveOperationException {
+    Object metadata = field(MessageDatabase.class, "metadata").get(store);
+    return (ActiveMQMessageAuditNoSync)
+        field(metadata.getClass(), "producerSequenceIdTracker").get(metadata);
+  }
+
+  static Map<String, Long> lastSends(KahaDBStore store) throws ReflectiveOperationException {
+    var byProducer = (Map<?, ?>) field(ActiveMQMessageAuditNoSync.class, "map").get(audit(store));
+    var last = new HashMap<String, Long>();
+    byProducer.forEach(
+        (id, sends) -> last.put((String) id, ((BitArrayBin) sends).getLastSetIndex()));
+    return last;
   }
 
   private static Field field(Class<?> owner, String name) throws NoSuchFieldException {

@@ -1,61 +1,94 @@
 package io.amqmysql.transfer;
 
-import io.amqmysql.transfer.Sink.Claim;
+import io.amqmysql.jdbc.Session;
+import io.amqmysql.transfer.Origin.Kind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.command.ActiveMQDestination;
-import org.apache.activemq.command.Message;
-import org.apache.activemq.command.MessageAck;
-import org.apache.activemq.command.MessageId;
 import org.apache.activemq.command.SubscriptionInfo;
-import org.apache.activemq.command.XATransactionId;
-import org.apache.activemq.filter.DestinationFilter;
-import org.apache.activemq.store.MessageRecoveryListener;
-import org.apache.activemq.store.MessageStore;
-import org.apache.activemq.store.TopicMessageStore;
 import org.apache.activemq.store.kahadb.KahaDBStore;
 import org.apache.activemq.util.SubscriptionKey;
-import org.jspecify.annotations.Nullable;
 
-/** The messages, subscriptions and prepared transactions of a KahaDB folder. */
+/** The messages, subscriptions and prepared transactions in the folders of KahaDB or mKahaDB. */
 public final class KahaSource extends Source {
-  private record PreparedSend(XATransactionId xid, Message message) {}
-
-  private record PreparedAck(XATransactionId xid, MessageAck ack) {}
-
-  private final String description;
-  private final @Nullable KahaFolder original;
+  private final List<KahaFolder> folders = new ArrayList<>();
   private final BrokerService broker = new BrokerService();
-  private final KahaDBStore store;
-  private final List<ActiveMQDestination> destinations;
-  private final List<PreparedSend> preparedSends = new ArrayList<>();
-  private final Map<String, List<PreparedAck>> preparedAcksByMessage = new HashMap<>();
+  private final List<KahaDBStore> stores = new ArrayList<>();
+  private final List<KahaPart> parts = new ArrayList<>();
 
-  /** Opens a folder that may be written to. */
-  KahaSource(Path folder, String description, @Nullable KahaFolder original) throws Exception {
-    this.description = description;
-    this.original = original;
-    this.store = KahaStores.messages(folder, broker);
-    this.destinations = store.getDestinations().stream().sorted().toList();
-    readPrepared();
+  /** Two parts hold one destination if mKahaDB's filters were once changed. */
+  private final Map<ActiveMQDestination, List<KahaPart>> destinations = new TreeMap<>();
+
+  private KahaSource() {}
+
+  /** Opens a new folder, which may be written to. */
+  static KahaSource inPlace(Path folder) throws Exception {
+    var source = new KahaSource();
+    source.load(List.of(folder));
+    return source;
   }
 
-  /** Works on a copy, which it makes in the scratch folder. */
-  public static KahaSource open(Path folder, Path scratch, Consumer<String> progress)
+  /** Works on copies, which it makes in the scratch folder. */
+  public static KahaSource open(List<Path> paths, Path scratch, Consumer<String> progress)
       throws Exception {
-    var original = new KahaFolder(folder, "db.data", scratch);
-    return original.openCopy(
-        progress,
-        copy -> new KahaSource(copy, "the KahaDB folder " + folder.toAbsolutePath(), original));
+    var source = new KahaSource();
+    try {
+      for (Path path : paths) {
+        var folder = new KahaFolder(path, Kind.KAHADB);
+        source.folders.add(folder);
+        folder.lock();
+      }
+      source.requireDistinctStores();
+      var copies = new ArrayList<Path>();
+      for (KahaFolder folder : source.folders) {
+        copies.add(folder.copy(scratch, progress));
+      }
+      source.load(copies);
+      return source;
+    } catch (Exception | LinkageError e) {
+      source.close();
+      throw e;
+    }
+  }
+
+  private void requireDistinctStores() throws IOException {
+    var seen = new HashSet<Path>();
+    for (KahaFolder folder : folders) {
+      for (Path store : folder.stores()) {
+        if (!seen.add(store.toRealPath())) {
+          throw new RefusedException("The folder " + store + " is named twice.");
+        }
+      }
+    }
+  }
+
+  private void load(List<Path> writable) throws Exception {
+    var outcomes = new KahaOutcomes();
+    for (Path folder : writable) {
+      outcomes.readFrom(folder);
+    }
+    for (Path folder : writable) {
+      for (Path path : new KahaFolder(folder, Kind.KAHADB).stores()) {
+        KahaDBStore store = KahaStores.messages(path, broker);
+        stores.add(store);
+        outcomes.applyTo(store);
+        var part = new KahaPart(store, openWireVersion());
+        parts.add(part);
+        for (ActiveMQDestination destination : store.getDestinations()) {
+          destinations.computeIfAbsent(destination, unused -> new ArrayList<>()).add(part);
+        }
+      }
+    }
   }
 
   /** The version in which the folder's broker also wrote its scheduled messages. */
@@ -63,122 +96,79 @@ public final class KahaSource extends Source {
     return broker.getStoreOpenWireVersion();
   }
 
-  private void readPrepared() throws IOException {
-    var hidden = new ArrayList<MessageAck>();
-    store
-        .createTransactionStore()
-        .recover(
-            (xid, sends, acks) -> {
-              Arrays.stream(sends)
-                  .forEach(message -> preparedSends.add(new PreparedSend(xid, message)));
-              for (MessageAck ack : acks) {
-                hidden.add(ack);
-                preparedAcksByMessage
-                    .computeIfAbsent(
-                        ack.getLastMessageId().toProducerKey(), id -> new ArrayList<>())
-                    .add(new PreparedAck(xid, ack));
-              }
-            });
-    // Recovering hides the messages whose acks are prepared, and those have to move too.
-    store.forgetRecoveredAcks(hidden, false);
+  @Override
+  String description() {
+    return folders.isEmpty()
+        ? "the new KahaDB folder"
+        : folders.stream().map(KahaFolder::description).collect(Collectors.joining(" and "));
   }
 
   @Override
-  String description() {
-    return description;
+  List<Origin> origins(Session target) throws IOException {
+    var origins = new ArrayList<Origin>();
+    for (KahaFolder folder : folders) {
+      origins.add(folder.origin());
+    }
+    return origins;
   }
 
   @Override
   long messageCount() throws Exception {
     long count = 0;
-    for (ActiveMQDestination destination : destinations) {
-      count += new KahaIndex(store, destination).messageCount();
+    for (Map.Entry<ActiveMQDestination, List<KahaPart>> entry : destinations.entrySet()) {
+      for (KahaPart part : entry.getValue()) {
+        count += part.messageCount(entry.getKey());
+      }
     }
     return count;
   }
 
   @Override
   void readInto(Sink sink) throws Exception {
-    for (ActiveMQDestination destination : destinations) {
-      MessageStore messages = KahaStores.destination(store, destination);
-      List<SubscriptionInfo> subscriptions =
-          messages instanceof TopicMessageStore topic
-              ? List.of(topic.getAllSubscriptions())
-              : List.of();
-      sink.destination(destination, subscriptions);
-      var unacked = new LinkedHashMap<SubscriptionKey, LongPredicate>();
-      for (SubscriptionInfo info : subscriptions) {
-        var key = new SubscriptionKey(info);
-        unacked.put(key, new KahaIndex(store, destination).unacked(key));
+    for (Map.Entry<ActiveMQDestination, List<KahaPart>> entry : destinations.entrySet()) {
+      ActiveMQDestination destination = entry.getKey();
+      var subscriptions = new LinkedHashMap<SubscriptionKey, SubscriptionInfo>();
+      for (KahaPart part : entry.getValue()) {
+        for (SubscriptionInfo info : part.subscriptions(destination)) {
+          subscriptions.put(new SubscriptionKey(info), info);
+        }
       }
-      messages.recoverNextMessages(
-          Integer.MAX_VALUE,
-          (EveryMessage)
-              message -> {
-                sink.message(
-                    destination, message, claims(destination, message.getMessageId(), unacked));
-                return true;
-              });
+      sink.destination(destination, List.copyOf(subscriptions.values()));
+      for (KahaPart part : entry.getValue()) {
+        part.readMessages(destination, sink);
+      }
     }
-    for (PreparedSend send : preparedSends) {
-      sink.preparedSend(send.xid(), send.message().getDestination(), send.message());
+    for (KahaPart part : parts) {
+      part.readPreparedSends(sink);
     }
   }
 
-  private List<Claim> claims(
-      ActiveMQDestination destination, MessageId id, Map<SubscriptionKey, LongPredicate> unacked) {
-    if (destination.isQueue()) {
-      return List.of(claim(destination, id, null));
+  @Override
+  Map<String, Long> lastSends() throws ReflectiveOperationException {
+    var last = new HashMap<String, Long>();
+    for (KahaDBStore store : stores) {
+      KahaIndex.lastSends(store).forEach((id, sequence) -> last.merge(id, sequence, Math::max));
     }
-    long sequence = (Long) id.getFutureOrSequenceLong();
-    return unacked.entrySet().stream()
-        .filter(entry -> entry.getValue().test(sequence))
-        .map(entry -> claim(destination, id, entry.getKey()))
-        .toList();
-  }
-
-  private Claim claim(
-      ActiveMQDestination destination, MessageId id, @Nullable SubscriptionKey subscription) {
-    for (PreparedAck prepared : preparedAcksByMessage.getOrDefault(id.toProducerKey(), List.of())) {
-      MessageAck ack = prepared.ack();
-      // KahaDB reports the subscription in the place of the connection id.
-      if (DestinationFilter.parseFilter(ack.getDestination()).matches(destination)
-          && (subscription == null
-              || subscription.toString().equals(ack.getConsumerId().getConnectionId()))) {
-        return new Claim(subscription, prepared.xid());
-      }
-    }
-    return new Claim(subscription, null);
+    return last;
   }
 
   @Override
   void requireUnchanged() throws IOException {
-    if (original != null) {
-      original.requireUnchanged();
+    for (KahaFolder folder : folders) {
+      folder.requireUnchanged();
     }
   }
 
   @Override
   public void close() throws IOException {
-    try (original) {
-      KahaStores.stop(store);
-    }
-  }
-
-  private interface EveryMessage extends MessageRecoveryListener {
-    @Override
-    default boolean recoverMessageReference(MessageId id) {
-      throw new UnsupportedOperationException("KahaDB stores whole messages");
-    }
-
-    @Override
-    default boolean hasSpace() {
-      return true;
-    }
-
-    @Override
-    default boolean isDuplicate(MessageId id) {
-      return false;
+    try {
+      for (KahaDBStore store : stores) {
+        KahaStores.stop(store);
+      }
+    } finally {
+      for (KahaFolder folder : folders) {
+        folder.close();
+      }
     }
   }
 }

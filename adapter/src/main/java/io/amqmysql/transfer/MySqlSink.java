@@ -9,15 +9,28 @@ import java.util.List;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
+import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.store.MessageStore;
+import org.jspecify.annotations.Nullable;
 
 /** Writes through the group commit without waiting, so that its batches are full. */
 final class MySqlSink extends StoreSink {
   private final OwnedStore store;
+  private final long beganMillis;
 
-  MySqlSink(OwnedStore store) {
+  /** Each message gets the time at which the run began, by which {@link Remnants} knows it. */
+  MySqlSink(OwnedStore store, long beganMillis) {
     this.store = store;
+    this.beganMillis = beganMillis;
+  }
+
+  @Override
+  void add(MessageStore destination, Message message, @Nullable XATransactionId xid)
+      throws IOException {
+    message.setBrokerOutTime(beganMillis);
+    super.add(destination, message, xid);
   }
 
   @Override

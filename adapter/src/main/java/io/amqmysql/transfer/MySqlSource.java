@@ -7,6 +7,7 @@ import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.PreparedTransaction;
 import io.amqmysql.model.Recipient;
+import io.amqmysql.tables.LastSends;
 import io.amqmysql.tables.Overview;
 import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.transfer.Sink.Claim;
@@ -27,11 +28,13 @@ final class MySqlSource extends Source {
 
   private final Snapshot snapshot;
   private final Overview overview;
+  private final LastSends lastSends;
   private final String description;
 
   MySqlSource(Connector database, TablePrefix prefix) throws SQLException, IOException {
     this.snapshot = Snapshot.of(database, prefix);
     this.overview = new Overview(prefix);
+    this.lastSends = new LastSends(prefix);
     this.description = "the store at " + database;
   }
 
@@ -65,8 +68,7 @@ final class MySqlSource extends Source {
     snapshot.forEachJob(sink::job);
   }
 
-  private static Map<Acked, XATransactionId> acksOf(List<PreparedTransaction> prepared)
-      throws RefusedException {
+  private static Map<Acked, XATransactionId> acksOf(List<PreparedTransaction> prepared) {
     var acks = new HashMap<Acked, XATransactionId>();
     for (PreparedTransaction transaction : prepared) {
       for (PreparedAction action : transaction.actions()) {
@@ -74,11 +76,6 @@ final class MySqlSource extends Source {
           acks.put(
               new Acked(ack.row().destinationId(), ack.recipientId(), ack.row().sequence()),
               Names.toXid(transaction));
-        } else if (action instanceof PreparedAction.Job) {
-          throw new RefusedException(
-              "The prepared transaction "
-                  + Names.toXid(transaction)
-                  + " schedules a message, which KahaDB cannot hold. Start a broker, and commit it or roll it back first.");
         }
       }
     }
@@ -126,6 +123,11 @@ final class MySqlSource extends Source {
               .formatted(row.locator().sequence(), destination.name(), e.getMessage()),
           e);
     }
+  }
+
+  @Override
+  Map<String, Long> lastSends() throws SQLException {
+    return lastSends.read(snapshot.session);
   }
 
   @Override

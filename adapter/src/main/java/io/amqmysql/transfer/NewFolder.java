@@ -33,6 +33,11 @@ final class NewFolder implements Closeable {
     return draft;
   }
 
+  /** As it will be once it is published. */
+  Origin origin(Origin.Kind kind) throws IOException {
+    return new KahaFolder(draft, kind).originAt(target);
+  }
+
   void publish() throws IOException {
     for (Path file : KahaFolder.dataFiles(draft)) {
       try (var channel = FileChannel.open(file, StandardOpenOption.WRITE)) {

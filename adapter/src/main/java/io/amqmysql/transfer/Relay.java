@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.amqmysql.codec.Selector;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.JobRow;
+import io.amqmysql.model.Schedule;
 import io.amqmysql.transfer.Tally.Kind;
 import io.amqmysql.transfer.Tally.Series;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,46 +35,41 @@ final class Relay implements Sink {
   private final Sink target;
   private final String activity;
   private final Consumer<String> progress;
+  private final Held held;
   private final Tally tally = new Tally();
+  private final Map<Source, Survey> surveys = new HashMap<>();
   private final Map<ActiveMQDestination, Map<SubscriptionKey, Selector>> selectors =
       new HashMap<>();
   private final Set<XATransactionId> transactions = new HashSet<>();
+  private Survey survey = new Survey();
   private long expected;
   private long read;
+  private long copied;
   private long unwanted;
   private long repeated;
+  private long present;
   private long reportedNanos;
 
-  private Relay(Sink target, String activity, Consumer<String> progress) {
+  Relay(String activity, Sink target, Consumer<String> progress) {
+    this(activity, target, new Held(), progress);
+  }
+
+  /** Leaves out what the target holds already. */
+  Relay(String activity, Sink target, Held held, Consumer<String> progress) {
     this.target = target;
     this.activity = activity;
+    this.held = held;
     this.progress = progress;
   }
 
-  static Relay copy(List<? extends Source> sources, Sink target, Consumer<String> progress)
-      throws Exception {
-    return new Relay(target, "Copying", progress).read(sources);
-  }
-
-  /** Reads back all that was written, and throws unless it is what was read. */
-  Summary verify(List<? extends Source> written) throws Exception {
-    tally.requireSameIn(new Relay(NOWHERE, "Verifying", progress).read(written).tally);
-    return new Summary(
-        tally.count(Kind.DESTINATION),
-        tally.count(Kind.SUBSCRIPTION),
-        read - unwanted - repeated,
-        transactions.size(),
-        tally.count(Kind.SCHEDULED),
-        unwanted,
-        repeated);
-  }
-
-  private Relay read(List<? extends Source> sources) throws Exception {
+  Relay read(List<? extends Source> sources) throws Exception {
     for (Source source : sources) {
       expected += source.messageCount();
     }
     report();
     for (Source source : sources) {
+      survey = new Survey();
+      surveys.put(source, survey);
       source.readInto(this);
     }
     for (Source source : sources) {
@@ -85,6 +82,27 @@ final class Relay implements Sink {
     }
     report();
     return this;
+  }
+
+  /** All that was handed on. */
+  Tally tally() {
+    return tally;
+  }
+
+  Survey surveyOf(Source source) {
+    return requireNonNull(surveys.get(source));
+  }
+
+  Summary summary() {
+    return new Summary(
+        tally.count(Kind.DESTINATION),
+        tally.count(Kind.SUBSCRIPTION),
+        copied,
+        transactions.size(),
+        tally.count(Kind.SCHEDULED),
+        unwanted,
+        repeated,
+        present);
   }
 
   private void report() {
@@ -108,17 +126,25 @@ final class Relay implements Sink {
   @Override
   public void destination(ActiveMQDestination destination, List<SubscriptionInfo> subscriptions)
       throws Exception {
-    tally.add(new Series(Kind.DESTINATION, destination, null, 0), 0);
+    if (!held.has(destination)) {
+      tally.add(new Series(Kind.DESTINATION, destination, null, 0), 0);
+    }
     var bySubscription = new HashMap<SubscriptionKey, Selector>();
+    var lacking = new ArrayList<SubscriptionInfo>();
     for (SubscriptionInfo info : subscriptions) {
       var key = new SubscriptionKey(info);
       bySubscription.put(key, new Selector(info.getSelector()));
-      tally.add(
-          new Series(Kind.SUBSCRIPTION, destination, key, 0),
-          Objects.hash(info.getSelector(), info.isNoLocal(), info.getSubscribedDestination()));
+      var series = new Series(Kind.SUBSCRIPTION, destination, key, 0);
+      long checksum =
+          Objects.hash(info.getSelector(), info.isNoLocal(), info.getSubscribedDestination());
+      survey.add(series, checksum, 0);
+      if (!held.has(destination, info)) {
+        tally.add(series, checksum);
+        lacking.add(info);
+      }
     }
     selectors.put(destination, bySubscription);
-    target.destination(destination, subscriptions);
+    target.destination(destination, lacking);
   }
 
   @Override
@@ -144,41 +170,71 @@ final class Relay implements Sink {
       return true;
     }
     long checksum = Tally.checksum(message);
-    if (!target.message(destination, message, wanted)) {
+    seriesOf(destination, message, wanted)
+        .forEach(series -> survey.add(series, checksum, message.getBrokerInTime()));
+    List<Claim> lacking = held.lacking(destination, message, wanted);
+    if (lacking.isEmpty()) {
+      present++;
+      return true;
+    }
+    // What only some recipients lack is no second copy, so the verification must miss it.
+    if (!target.message(destination, message, lacking) && lacking.size() == wanted.size()) {
       repeated++;
       return false;
     }
-    for (Claim claim : wanted) {
-      tally.add(
-          new Series(Kind.MESSAGES, destination, claim.subscription(), message.getPriority()),
-          checksum);
+    copied++;
+    seriesOf(destination, message, lacking).forEach(series -> tally.add(series, checksum));
+    lacking.stream().map(Claim::ackedBy).filter(Objects::nonNull).forEach(transactions::add);
+    return true;
+  }
+
+  private static List<Series> seriesOf(
+      ActiveMQDestination destination, Message message, List<Claim> claims) {
+    var all = new ArrayList<Series>();
+    for (Claim claim : claims) {
+      all.add(new Series(Kind.MESSAGES, destination, claim.subscription(), message.getPriority()));
       if (claim.ackedBy() != null) {
-        transactions.add(claim.ackedBy());
-        tally.add(
-            new Series(Kind.PREPARED_ACKS, destination, claim, message.getPriority()), checksum);
+        all.add(new Series(Kind.PREPARED_ACKS, destination, claim, message.getPriority()));
       }
     }
-    return true;
+    return all;
   }
 
   @Override
   public void preparedSend(XATransactionId xid, ActiveMQDestination destination, Message message)
       throws Exception {
-    transactions.add(xid);
-    tally.add(new Series(Kind.PREPARED_SENDS, destination, xid, 0), Tally.checksum(message));
-    target.preparedSend(xid, destination, message);
+    var series = new Series(Kind.PREPARED_SENDS, destination, xid, 0);
+    long checksum = Tally.checksum(message);
+    survey.add(series, checksum, message.getBrokerInTime());
+    if (held.has(xid)) {
+      present++;
+    } else {
+      transactions.add(xid);
+      tally.add(series, checksum);
+      target.preparedSend(xid, destination, message);
+    }
   }
 
   @Override
   public void job(JobRow job, Content content) throws Exception {
     reportNowAndThen();
-    tally.add(
-        new Series(Kind.SCHEDULED, null, null, 0),
+    var series = new Series(Kind.SCHEDULED, null, null, 0);
+    Schedule schedule = job.schedule();
+    long checksum =
         Objects.hash(
             job.jobId(),
             job.dueMillis(),
-            job.schedule(),
-            Arrays.hashCode(content.payload().body())));
-    target.job(job, content);
+            schedule.cron(),
+            schedule.delayMillis(),
+            schedule.periodMillis(),
+            schedule.repeat(),
+            Arrays.hashCode(content.payload().body()));
+    survey.add(series, checksum, job.startMillis());
+    if (held.has(job)) {
+      present++;
+    } else {
+      tally.add(series, checksum);
+      target.job(job, content);
+    }
   }
 }

@@ -1,13 +1,14 @@
 package io.amqmysql.transfer;
 
+import io.amqmysql.jdbc.Session;
 import io.amqmysql.model.JobRow;
 import io.amqmysql.model.Schedule;
 import io.amqmysql.scheduler.JobPayloads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.scheduler.Job;
 import org.apache.activemq.broker.scheduler.JobScheduler;
@@ -18,36 +19,40 @@ import org.apache.activemq.util.ByteSequence;
 public final class SchedulerSource extends Source {
   private static final String SCHEDULER = "JMS";
 
-  private final String description;
-  private final KahaFolder original;
-  private final JobSchedulerStoreImpl store;
+  private final KahaFolder folder;
   private final JobPayloads payloads;
+  private final Path scratch;
+  private final Consumer<String> progress;
 
   private SchedulerSource(
-      String description, KahaFolder original, JobSchedulerStoreImpl store, int openWireVersion) {
-    this.description = description;
-    this.original = original;
-    this.store = store;
+      KahaFolder folder, int openWireVersion, Path scratch, Consumer<String> progress) {
+    this.folder = folder;
     this.payloads = new JobPayloads(openWireVersion);
+    this.scratch = scratch;
+    this.progress = progress;
   }
 
-  /** Works on a copy, which it makes in the scratch folder. */
+  /** Works on copies, which it makes in the scratch folder. */
   public static SchedulerSource open(
-      Path folder, int openWireVersion, Path scratch, Consumer<String> progress) throws Exception {
-    var original = new KahaFolder(folder, "scheduleDB.data", scratch);
-    return original.openCopy(
-        progress,
-        copy ->
-            new SchedulerSource(
-                "the scheduler folder " + folder.toAbsolutePath(),
-                original,
-                KahaStores.jobs(copy),
-                openWireVersion));
+      Path path, int openWireVersion, Path scratch, Consumer<String> progress) throws IOException {
+    var folder = new KahaFolder(path, Origin.Kind.SCHEDULER);
+    try {
+      folder.lock();
+    } catch (IOException e) {
+      folder.close();
+      throw e;
+    }
+    return new SchedulerSource(folder, openWireVersion, scratch, progress);
   }
 
   @Override
   String description() {
-    return description;
+    return folder.description();
+  }
+
+  @Override
+  List<Origin> origins(Session target) throws IOException {
+    return List.of(folder.origin());
   }
 
   @Override
@@ -55,18 +60,23 @@ public final class SchedulerSource extends Source {
     return 0;
   }
 
-  /** Empties the copy from the front, since a list of all jobs has every body and no exact time. */
   @Override
   void readInto(Sink sink) throws Exception {
-    JobScheduler scheduler = store.getJobScheduler(SCHEDULER);
+    JobSchedulerStoreImpl store = KahaStores.jobs(folder.copy(scratch, progress));
+    try {
+      drain(store.getJobScheduler(SCHEDULER), sink);
+    } finally {
+      KahaStores.stop(store);
+    }
+  }
+
+  /** Empties the copy from the front, since a list of all jobs has every body and no exact time. */
+  private void drain(JobScheduler scheduler, Sink sink) throws Exception {
     var repeating = new HashSet<String>();
     for (long due = scheduler.getNextScheduleTime();
         due != -1;
         due = scheduler.getNextScheduleTime()) {
       for (Job job : scheduler.getAllJobs(due, due)) {
-        if (isSecondCopy(job, repeating)) {
-          continue;
-        }
         JobPayloads.Parsed parsed = payloads.parse(new ByteSequence(job.getPayload()));
         var schedule =
             new Schedule(
@@ -74,7 +84,7 @@ public final class SchedulerSource extends Source {
                 job.getDelay(),
                 job.getPeriod(),
                 job.getRepeat());
-        sink.job(
+        var row =
             new JobRow(
                 0,
                 SCHEDULER,
@@ -84,31 +94,24 @@ public final class SchedulerSource extends Source {
                 job.getStart(),
                 due,
                 job.getExecutionCount(),
-                parsed.content().sizeBytes()),
-            parsed.content());
+                parsed.content().sizeBytes());
+        // Replaying its journal after a crash, KahaDB can add a job again that it had rescheduled.
+        boolean repeats = schedule.repeat() != 0 || row.firings() > 0 || schedule.isCron();
+        if (!repeats || repeating.add(Held.key(row))) {
+          sink.job(row, parsed.content());
+        }
       }
       scheduler.removeAllJobs(due, due);
     }
   }
 
-  /** Replaying its journal after a crash, KahaDB can add a job again that it had rescheduled. */
-  private static boolean isSecondCopy(Job job, Set<String> repeating) {
-    boolean repeats =
-        job.getRepeat() != 0
-            || job.getExecutionCount() > 0
-            || !Objects.toString(job.getCronEntry(), "").isEmpty();
-    return repeats && !repeating.add(job.getStart() + " " + job.getJobId());
-  }
-
   @Override
   void requireUnchanged() throws IOException {
-    original.requireUnchanged();
+    folder.requireUnchanged();
   }
 
   @Override
   public void close() throws IOException {
-    try (original) {
-      KahaStores.stop(store);
-    }
+    folder.close();
   }
 }

@@ -10,27 +10,12 @@ import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.util.SubscriptionKey;
 import org.jspecify.annotations.Nullable;
 
-/** Takes all that a store holds. It may keep and change the messages that it is given. */
+/**
+ * Takes all that a store holds, and ignores it unless told otherwise. It may keep and change the
+ * messages that it is given.
+ */
 interface Sink {
-  Sink NOWHERE =
-      new Sink() {
-        @Override
-        public void destination(
-            ActiveMQDestination destination, List<SubscriptionInfo> subscriptions) {}
-
-        @Override
-        public boolean message(
-            ActiveMQDestination destination, Message message, List<Claim> claims) {
-          return true;
-        }
-
-        @Override
-        public void preparedSend(
-            XATransactionId xid, ActiveMQDestination destination, Message message) {}
-
-        @Override
-        public void job(JobRow job, Content content) {}
-      };
+  Sink NOWHERE = new Sink() {};
 
   /**
    * One recipient that has not acked a message for good.
@@ -40,15 +25,17 @@ interface Sink {
    */
   record Claim(@Nullable SubscriptionKey subscription, @Nullable XATransactionId ackedBy) {}
 
-  void destination(ActiveMQDestination destination, List<SubscriptionInfo> subscriptions)
-      throws Exception;
+  default void destination(ActiveMQDestination destination, List<SubscriptionInfo> subscriptions)
+      throws Exception {}
 
   /** Returns false if the destination has a message with this id already. */
-  boolean message(ActiveMQDestination destination, Message message, List<Claim> claims)
-      throws Exception;
+  default boolean message(ActiveMQDestination destination, Message message, List<Claim> claims)
+      throws Exception {
+    return true;
+  }
 
-  void preparedSend(XATransactionId xid, ActiveMQDestination destination, Message message)
-      throws Exception;
+  default void preparedSend(XATransactionId xid, ActiveMQDestination destination, Message message)
+      throws Exception {}
 
-  void job(JobRow job, Content content) throws Exception;
+  default void job(JobRow job, Content content) throws Exception {}
 }

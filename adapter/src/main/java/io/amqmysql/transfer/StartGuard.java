@@ -1,32 +1,27 @@
 package io.amqmysql.transfer;
 
-import static java.util.Objects.requireNonNull;
-
 import io.amqmysql.jdbc.Session;
 import io.amqmysql.jdbc.SetupException;
-import io.amqmysql.jdbc.Urls;
 import io.amqmysql.owner.Standby;
+import io.amqmysql.scheduler.MySqlJobStore;
 import io.amqmysql.tables.ImportRecord;
 import io.amqmysql.tables.Overview;
-import io.amqmysql.tables.StockTables;
 import io.amqmysql.tables.TablePrefix;
-import java.io.File;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.openwire.OpenWireFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a broker from starting on a store that lacks messages which its user expects in it. */
+/** Stops a start that would strand the messages of another store, or deliver them again. */
 public final class StartGuard implements Standby.Precondition {
-  public static final String OUTDATED_IMPORT =
-      "ACTIVEMQ_MSGS has gained messages since it was imported, which a broker on this store would not see."
-          + " Stop every broker that uses it, and import again with --replace, which deletes all that this store holds."
-          + " To start without them, set the adapter's ignoreStockTables property to true.";
-
   private final TablePrefix prefix;
-  private final ImportRecord imports;
   private final @Nullable String url;
-  private final @Nullable File schedulerFolder;
+  private final @Nullable BrokerService broker;
   private final boolean ignoreStockTables;
+  private final boolean ignoreKahaDb;
 
   /**
    * Creates the guard of one start.
@@ -41,71 +36,81 @@ public final class StartGuard implements Standby.Precondition {
       boolean ignoreStockTables,
       boolean ignoreKahaDb) {
     this.prefix = prefix;
-    this.imports = new ImportRecord(prefix);
     this.url = url;
-    this.schedulerFolder = broker == null ? null : broker.getSchedulerDirectoryFile();
+    this.broker = broker;
     this.ignoreStockTables = ignoreStockTables;
+    this.ignoreKahaDb = ignoreKahaDb;
   }
 
   @Override
   public void check(Session session) throws SQLException, SetupException {
-    checkBeforeTaking(session);
-    if (ignoreStockTables || !StockTables.DEFAULT.holdMessagesOrSubscriptions(session)) {
-      return;
+    checkOtherStores(session, true);
+  }
+
+  /** Returns what the store has imported, for people, or an empty text. */
+  public String checkOtherStores(Session session, boolean hasTables)
+      throws SQLException, SetupException {
+    History history =
+        hasTables ? History.read(prefix, session) : History.of(ImportRecord.State.NONE);
+    requireFinished(prefix, history.unfinished());
+    var store = new Overview(prefix);
+    Leftover messages =
+        ignoreStockTables ? null : new LeftoverTables(session, store, history).find();
+    Leftover jobs = null;
+    KahaFolder scheduler = schedulerFolder();
+    // A broker that deletes all messages at its start would have emptied its folders too.
+    if (broker != null && !ignoreKahaDb && !broker.isDeleteAllMessagesOnStartup()) {
+      var folders = new LeftoverFolders(session, prefix, history, broker);
+      messages = messages != null ? messages : folders.findMessages();
+      if (scheduler != null && broker.getJobSchedulerStore() instanceof MySqlJobStore) {
+        jobs = folders.findJobs(scheduler);
+      }
     }
-    Long lastImportedId = imports.read(session).lastStockId();
-    if (lastImportedId == null) {
-      throw new SetupException(
-          """
-          The stock JDBC store's tables (ACTIVEMQ_MSGS, ACTIVEMQ_ACKS) still hold messages or \
-          subscriptions, which this broker would not see. Stop every broker that uses them, put the \
-          password in MYSQL_PASSWORD, and import them:
-            %s
-          Add --no-local CLIENT:NAME for each noLocal subscription, and fill in any ***.
-          To start without them, set the adapter's ignoreStockTables property to true."""
-              .formatted(importCommand(session)));
+    List<Leftover> leftovers = Stream.of(messages, jobs).filter(Objects::nonNull).toList();
+    if (leftovers.isEmpty()) {
+      return history.imported();
     }
-    if (StockTables.DEFAULT.lastMessageId(session) > lastImportedId) {
-      throw new SetupException(OUTDATED_IMPORT);
+    var advice =
+        new Advice(
+            url != null ? url : session.url(),
+            Overview.username(session),
+            prefix,
+            history,
+            scheduler == null ? null : scheduler.unstamped(),
+            broker == null
+                ? OpenWireFormat.DEFAULT_STORE_VERSION
+                : broker.getStoreOpenWireVersion(),
+            !hasTables
+                || (!history.hasServed() && history.entries().isEmpty() && store.isEmpty(session)));
+    throw new SetupException(advice.on(leftovers));
+  }
+
+  private @Nullable KahaFolder schedulerFolder() {
+    if (broker == null) {
+      return null;
     }
+    var folder = new KahaFolder(broker.getSchedulerDirectoryFile().toPath(), Origin.Kind.SCHEDULER);
+    return folder.exists() ? folder : null;
   }
 
   @Override
   public void checkBeforeTaking(Session session) throws SQLException, SetupException {
-    requireNoUnfinishedImport(prefix, session);
+    requireFinished(prefix, new ImportRecord(prefix).read(session).unfinished());
   }
 
-  static void requireNoUnfinishedImport(TablePrefix prefix, Session session)
-      throws SQLException, SetupException {
-    String run = new ImportRecord(prefix).read(session).unfinished();
-    if (run != null) {
-      throw new SetupException(
-          "The store is incomplete, because "
-              + run
-              + " has not finished. Wait for it or, if it was interrupted, run the same import command again.");
+  static void requireFinished(TablePrefix prefix, @Nullable String unfinished)
+      throws SetupException {
+    if (unfinished == null) {
+      return;
     }
-  }
-
-  /** The URL goes into the environment, since bin/activemq would break it at an ampersand. */
-  private String importCommand(Session session) throws SQLException {
-    boolean scheduled =
-        schedulerFolder != null && KahaFolder.holdsJournal(schedulerFolder.toPath());
-    return "MYSQL_URL=%s MYSQL_USER=%s bin/activemq mysql import --from-jdbc %s%s"
-        .formatted(
-            quoted(Urls.withoutPassword(url != null ? url : session.url())),
-            quoted(Overview.username(session)),
-            scheduled
-                ? "--from-scheduler " + argument(requireNonNull(schedulerFolder).getAbsolutePath())
-                : "--no-scheduler",
-            prefix.equals(TablePrefix.DEFAULT) ? "" : " --table-prefix " + prefix.value());
-  }
-
-  /** An argument of bin/activemq passes through two shells. */
-  private static String argument(String text) {
-    return text.matches("[\\w./-]+") ? text : quoted(quoted(text));
-  }
-
-  private static String quoted(String text) {
-    return "'" + text.replace("'", "'\\''") + "'";
+    String problem =
+        "The store is incomplete, because %s has not finished. Wait for it or, if it was interrupted, run the same import command again."
+            .formatted(unfinished);
+    if (unfinished.startsWith(Takeover.ADDITION)) {
+      problem +=
+          " The earlier messages are intact. To start with them and with the part that was added, run in MySQL: "
+              + prefix.apply("UPDATE amq_store SET unfinished_import = NULL");
+    }
+    throw new SetupException(problem);
   }
 }

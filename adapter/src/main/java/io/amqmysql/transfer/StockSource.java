@@ -20,12 +20,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.openwire.OpenWireFormat;
 import org.apache.activemq.util.ByteSequence;
-import org.jspecify.annotations.Nullable;
 
 /** The messages, subscriptions and prepared transactions in the stock JDBC store's tables. */
 public final class StockSource extends Source {
@@ -42,6 +42,7 @@ public final class StockSource extends Source {
   private final List<AckRow> acks;
   private final long rows;
   private final long lastId;
+  private final String stamp;
   private final long preparedSends;
   private final Map<String, List<StockSubscription>> subscriptionsByContainer = new TreeMap<>();
 
@@ -66,6 +67,7 @@ public final class StockSource extends Source {
     this.acks = tables.acks(session);
     this.rows = tables.messageCount(session);
     this.lastId = tables.lastMessageId(session);
+    this.stamp = tables.stamp(session);
     this.preparedSends = tables.preparedSendCount(session);
     groupSubscriptions();
   }
@@ -131,16 +133,11 @@ public final class StockSource extends Source {
     return "the stock JDBC store (" + tables.messageTable() + ") at " + database;
   }
 
-  /** The highest message id, if these are the tables that a broker on that database looks at. */
-  @Nullable Long lastIdIfGuardedBy(Connector target) throws SQLException, IOException {
-    try (Session other = target.connect()) {
-      boolean same =
-          tables.messageTable().equals(StockTables.DEFAULT.messageTable())
-              && StockTables.DEFAULT.holdMessagesOrSubscriptions(other)
-              && tables.lastMessageId(other) == lastId
-              && tables.acks(other).equals(acks);
-      return same ? lastId : null;
-    }
+  @Override
+  List<Origin> origins(Session target) throws SQLException {
+    boolean here = tables.areReadable(target) && tables.stamp(target).equals(stamp);
+    Origin.Kind kind = here ? Origin.Kind.STOCK : Origin.Kind.STOCK_ELSEWHERE;
+    return List.of(new Origin(kind, tables.prefix(), description(), stamp, lastId));
   }
 
   @Override
@@ -172,8 +169,7 @@ public final class StockSource extends Source {
 
   private void read(MessageRow row, Sink sink) throws Exception {
     Message message = decode(row);
-    ActiveMQDestination destination =
-        row.container().contains(LOST_LETTER) ? message.getDestination() : named(row.container());
+    ActiveMQDestination destination = destinationOf(row, message);
     byte[] encodedXid = row.xid() == null ? null : Base64.getDecoder().decode(row.xid());
     if (encodedXid != null && encodedXid[0] == PREPARED_SEND) {
       sink.preparedSend(new XATransactionId(encodedXid), destination, message);
@@ -188,6 +184,20 @@ public final class StockSource extends Source {
       Optional.ofNullable(subscription.claim(row)).ifPresent(claims::add);
     }
     sink.message(destination, message, claims);
+  }
+
+  /** A copy that a virtual destination made still names the destination that it was sent to. */
+  private ActiveMQDestination destinationOf(MessageRow row, Message message) throws IOException {
+    if (!row.container().contains(LOST_LETTER)) {
+      return named(row.container());
+    }
+    String pattern = Pattern.quote(row.container()).replace(LOST_LETTER, "\\E.?\\Q");
+    if (!message.getDestination().getQualifiedName().matches(pattern)) {
+      throw new IOException(
+          "The tables' character set has lost letters of the name %s. Convert them to utf8mb4, and correct CONTAINER in %s."
+              .formatted(row.container(), tables.messageTable()));
+    }
+    return message.getDestination();
   }
 
   private Message decode(MessageRow row) throws SQLException, IOException {
@@ -212,9 +222,7 @@ public final class StockSource extends Source {
   /** Catches a broker that runs without a lock. */
   @Override
   void requireUnchanged() throws SQLException, IOException {
-    if (tables.messageCount(session) != rows
-        || tables.lastMessageId(session) != lastId
-        || !tables.acks(session).equals(acks)) {
+    if (!tables.stamp(session).equals(stamp)) {
       throw new IOException(
           "During the import, something changed "
               + description()

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.Message;
@@ -49,7 +50,13 @@ abstract class StoreSink implements Sink {
     for (SubscriptionInfo info : subscriptions) {
       ((TopicMessageStore) store).addSubscription(info, false);
     }
-    subscribers.put(destination, subscriptions.stream().map(SubscriptionKey::new).toList());
+    subscribers.put(destination, subscribersOf(store));
+  }
+
+  static List<SubscriptionKey> subscribersOf(MessageStore store) throws IOException {
+    return store instanceof TopicMessageStore topic
+        ? Stream.of(topic.getAllSubscriptions()).map(SubscriptionKey::new).toList()
+        : List.of();
   }
 
   /** A topic owes a new message to every subscription, so those without a claim ack it at once. */
@@ -90,15 +97,14 @@ abstract class StoreSink implements Sink {
     }
   }
 
-  private void add(MessageStore store, Message message, @Nullable XATransactionId xid)
-      throws IOException {
+  void add(MessageStore store, Message message, @Nullable XATransactionId xid) throws IOException {
     // A stored message still names the transaction that it was once sent in.
     message.setTransactionId(xid);
     message.setResponseRequired(false);
     store.addMessage(context, message);
   }
 
-  private void ack(
+  final void ack(
       MessageStore store,
       @Nullable SubscriptionKey subscription,
       MessageId id,

@@ -5,6 +5,7 @@ package io.amqmysql.transfer;
  *
  * @param unwanted topic messages that no subscription still had to get
  * @param repeated second copies of a message in one destination, which a broker would discard
+ * @param present messages that the store held before
  */
 public record Summary(
     long destinations,
@@ -13,4 +14,5 @@ public record Summary(
     long transactions,
     long scheduled,
     long unwanted,
-    long repeated) {}
+    long repeated,
+    long present) {}

@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -44,15 +45,40 @@ final class Tally {
     }
   }
 
-  private record Sum(long count, long checksum) {}
+  /** A polynomial in the checksums, so that their order counts. */
+  private record Sum(long count, long checksum, long weight) {
+    Sum followedBy(Sum next) {
+      return new Sum(
+          count + next.count, checksum * next.weight + next.checksum, weight * next.weight);
+    }
+  }
 
-  private static final Sum NOTHING = new Sum(0, 0);
+  private static final Sum NOTHING = new Sum(0, 0, 1);
 
   private final Map<Series, Sum> sums = new LinkedHashMap<>();
 
   void add(Series series, long checksum) {
-    Sum before = sums.getOrDefault(series, NOTHING);
-    sums.put(series, new Sum(before.count() + 1, 31 * before.checksum() + checksum));
+    // Jobs are read by due time, so added ones fall between the others.
+    int weight = series.kind() == Kind.SCHEDULED ? 1 : 31;
+    sums.merge(series, new Sum(1, checksum, weight), Sum::followedBy);
+  }
+
+  Tally followedBy(Tally next) {
+    var both = new Tally();
+    both.sums.putAll(sums);
+    next.sums.forEach((series, sum) -> both.sums.merge(series, sum, Sum::followedBy));
+    return both;
+  }
+
+  /** Of everything, whatever the order of the series; 0 for nothing. It is stored. */
+  long digest() {
+    long digest = 0;
+    for (Map.Entry<Series, Sum> entry : sums.entrySet()) {
+      Sum sum = entry.getValue();
+      String text = entry.getKey() + " " + sum.count() + " " + sum.checksum();
+      digest += UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).getLeastSignificantBits();
+    }
+    return digest;
   }
 
   static long checksum(Message message) {

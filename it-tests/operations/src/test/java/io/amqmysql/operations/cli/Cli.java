@@ -76,6 +76,18 @@ final class Cli {
     return ChildProcess.start("command-line", command, environment);
   }
 
+  /** Runs the first import command that a refused start has printed with this word in it. */
+  Result runAdvised(String refusal, String word) throws IOException {
+    String launcher = "bin/activemq mysql ";
+    String line =
+        refusal
+            .lines()
+            .filter(text -> text.contains(launcher) && text.contains(word))
+            .findFirst()
+            .orElseThrow(() -> new AssertionError("No command with " + word + " in: " + refusal));
+    return run((Object[]) line.substring(line.indexOf(launcher) + launcher.length()).split(" "));
+  }
+
   Result run(Object... arguments) throws IOException {
     Path out = Files.createTempFile("command-line", ".out");
     try (ChildProcess process = start(out, arguments)) {

@@ -263,7 +263,7 @@ final class Holdings {
     return body;
   }
 
-  private static XATransactionId xid(String name) {
+  static XATransactionId xid(String name) {
     var xid = new XATransactionId();
     xid.setFormatId(7);
     xid.setGlobalTransactionId(name.getBytes(UTF_8));

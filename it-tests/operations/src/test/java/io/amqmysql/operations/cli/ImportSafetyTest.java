@@ -76,7 +76,7 @@ class ImportSafetyTest {
     sendThroughTheStockStore(List.of("later"));
 
     var adapter = EmbeddedBroker.adapter(database);
-    assertThatThrownBy(adapter::start).hasMessageContainingAll("has gained messages", "--replace");
+    assertThatThrownBy(adapter::start).hasMessageContainingAll("a broker has used", "--replace");
     adapter.stop();
   }
 

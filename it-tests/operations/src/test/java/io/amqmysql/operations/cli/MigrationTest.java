@@ -18,8 +18,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Data that real brokers wrote moves in and out, and real brokers then deliver it. */
 class MigrationTest {
@@ -115,6 +118,42 @@ class MigrationTest {
   @Test
   void theKahaDbOfAStoppedVersion6BrokerMovesIn() throws Exception {
     kahaDbMovesIn(V6, BrokerProcess::stop);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("slow")
+  void theMultiKahaDbOfACrashedBrokerIsAddedToAStoreThatHoldsMessages(BrokerVersion version)
+      throws Exception {
+    var holdings = Holdings.complete();
+    Store multiKahaDb =
+        () ->
+            """
+            <mKahaDB directory="${activemq.data}/kahadb"><filteredPersistenceAdapters>
+            <filteredKahaDB queue="commit.>"><persistenceAdapter><kahaDB journalMaxFileLength="1mb"/></persistenceAdapter></filteredKahaDB>
+            <filteredKahaDB topic="news.>"><persistenceAdapter><kahaDB journalMaxFileLength="1mb"/></persistenceAdapter></filteredKahaDB>
+            <filteredKahaDB><persistenceAdapter><kahaDB journalMaxFileLength="1mb"/></persistenceAdapter></filteredKahaDB>
+            </filteredPersistenceAdapters></mKahaDB>""";
+    try (var database = Database.create();
+        var broker = Holdings.brokerOn(Store.mysql(database), version).start()) {
+      broker.queue("own").send("earlier");
+      broker.stop();
+      broker.config().store(multiKahaDb);
+      broker.start();
+      holdings.putInto(broker);
+      broker.kill();
+      broker.config().store(Store.mysql(database));
+      broker.launch();
+      broker.awaitExit();
+      var cli = new Cli(version, database);
+
+      assertThat(cli.runAdvised(broker.log(), "--add").output())
+          .containsPattern("prepared transactions +2\n");
+
+      broker.start();
+      assertThat(broker.queue("own").drain()).containsExactly("earlier");
+      holdings.assertHeldBy(broker);
+    }
   }
 
   private void kahaDbMovesIn(BrokerVersion version, Consumer<BrokerProcess> ending)
