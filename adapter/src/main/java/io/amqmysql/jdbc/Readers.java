@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs reads on a few sessions. A read waits out every error but a mistake in the set-up. */
+/** Runs reads on a few sessions. A read waits out every error, unless its query cannot be right. */
 public final class Readers implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
   private static final long RETRY_MILLIS = 100;
@@ -58,7 +58,7 @@ public final class Readers implements AutoCloseable {
         } else {
           sessions.giveBackIfItWorks(held);
         }
-        if (SqlErrors.isSetupMistake(e)) {
+        if (SqlErrors.isSetupMistake(e) && !wasTakenAway(e)) {
           throw new IOException(
               "Reading from MySQL failed: "
                   + SqlErrors.describe(e)
@@ -73,6 +73,13 @@ public final class Readers implements AutoCloseable {
       }
       Threads.pause(RETRY_MILLIS);
     }
+  }
+
+  /** The start has checked tables and rights, so one that is missing now may well come back. */
+  private static boolean wasTakenAway(SQLException error) {
+    return SqlErrors.code(error) == SqlErrors.NO_SUCH_TABLE
+        || SqlErrors.isMissingDatabase(error)
+        || SqlErrors.isMissingRight(error);
   }
 
   /** Even a wrong login is waited out here: the writer's worked, and its session goes on. */

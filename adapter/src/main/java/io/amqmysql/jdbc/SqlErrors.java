@@ -39,9 +39,6 @@ public final class SqlErrors {
   /** All of max_prepared_stmt_count is in use, or a proxy does not prepare the statement. */
   private static final Set<Integer> NOT_PREPARED = Set.of(1295, 1461);
 
-  /** A failed fence, commit or replication hook: a failover, or a change that can never pass. */
-  private static final Set<Integer> AMBIGUOUS = Set.of(1105, 1180, 1242, 3100);
-
   /** A value that a column, a constraint or the binary log's cache does not take. */
   private static final Set<Integer> REFUSALS =
       Set.of(1118, 1197, 1264, 1366, 1406, 1705, 3819, 4025);
@@ -104,11 +101,6 @@ public final class SqlErrors {
   /** Whether the same work can succeed later, with nobody changing anything. */
   public static boolean isTransient(SQLException error) {
     return breaksConnection(error) || PASSING.contains(code(error)) || isFull(error);
-  }
-
-  /** Whether only a few more tries can tell a passing fault from a refusal. */
-  public static boolean isAmbiguous(SQLException error) {
-    return AMBIGUOUS.contains(code(error));
   }
 
   /** Whether the error is known to belong to the change, so that no other try can succeed. */

@@ -56,9 +56,7 @@ class FewConnectionsTest {
         sender.commit();
       }
     }
-    broker.stop();
-    Wait.until("the sessions to end", () -> sessions().isEmpty());
-    broker.start();
+    restartToEmptyTheCaches();
     List<String> before = sessions();
     // As if a neighbour took each connection that comes free.
     limitConnections(1);
@@ -88,13 +86,21 @@ class FewConnectionsTest {
 
   @Test
   void aReaderIsKeptWhenTheWriterReconnects() throws Exception {
+    broker.queue("orders").send("first");
+    restartToEmptyTheCaches();
     List<String> before = sessions();
 
     database.execute("KILL " + before.get(0));
 
-    broker.queue("orders").send("first");
+    broker.queue("other").send("second");
     assertThat(broker.queue("orders").receive(1)).containsExactly("first");
     assertThat(sessions()).contains(before.get(1));
+  }
+
+  private void restartToEmptyTheCaches() throws Exception {
+    broker.stop();
+    Wait.until("the sessions to end", () -> sessions().isEmpty());
+    broker.start();
   }
 
   private void limitConnections(int limit) throws SQLException {

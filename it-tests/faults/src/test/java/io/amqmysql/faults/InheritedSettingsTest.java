@@ -3,10 +3,12 @@ package io.amqmysql.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.amqmysql.jdbc.Sql;
 import io.amqmysql.support.Database;
 import io.amqmysql.support.EmbeddedBroker;
 import io.amqmysql.support.MySqlProcess;
 import io.amqmysql.support.MySqlProcess.Flavor;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -60,6 +62,39 @@ class InheritedSettingsTest {
         assertThat(other.column("SHOW TABLES")).containsExactly("orders");
       }
     }
+  }
+
+  @Test
+  void aTimeLimitCutsNoReadShort() throws Exception {
+    try (var database = Database.create();
+        var server = inheriting(database, "max_execution_time=10");
+        var session = server.openWriter(() -> false)) {
+      assertThat(session.query(Sql.of("SELECT SLEEP(0.1)"), row -> row.getInt(1)))
+          .containsExactly(0);
+    }
+  }
+
+  @Test
+  @Tag("slow")
+  void mariaDbsIdleLimitsDoNotKeepAFrozenOwnersLocks() throws Exception {
+    try (var mariaDb = MySqlProcess.start(Flavor.MARIADB);
+        var database = mariaDb.server().newDatabase();
+        var server =
+            inheriting(
+                database, "idle_transaction_timeout=3600,idle_write_transaction_timeout=3600");
+        var session = server.openWriter(() -> false)) {
+      database.execute("CREATE TABLE marker (id INT PRIMARY KEY)");
+      session.expireWhenIdleFor(1);
+      session.run(List.of(Sql.of("START TRANSACTION"), Sql.of("INSERT INTO marker VALUES (1)")));
+
+      assertThat(database.execute("INSERT INTO marker VALUES (1)")).isOne();
+    }
+  }
+
+  private static io.amqmysql.jdbc.Database inheriting(Database database, String variables)
+      throws IOException {
+    String url = Inheritance.withOptions(database.url(), List.of("sessionVariables=" + variables));
+    return io.amqmysql.jdbc.Database.at(url, database.user(), database.password());
   }
 
   @ParameterizedTest

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.amqmysql.MySqlPersistenceAdapter;
+import io.amqmysql.jdbc.Readers;
+import io.amqmysql.jdbc.Sql;
 import io.amqmysql.support.Database;
 import io.amqmysql.support.EmbeddedBroker;
 import io.amqmysql.support.TcpProxy;
@@ -129,6 +131,27 @@ class ServerTroubleTest {
 
       assertThat(database.number("SELECT IS_FREE_LOCK(DATABASE())")).isZero();
       assertThat(broker.queue("orders").receive(1)).containsExactly("first");
+    }
+  }
+
+  @Test
+  void aReadWaitsForATableThatWasTakenAwayButNotForAWrongColumn() throws Exception {
+    var tries = new AtomicInteger();
+    try (var server =
+            io.amqmysql.jdbc.Database.at(database.url(), database.user(), database.password());
+        var readers = new Readers(server, () -> false)) {
+      Readers.Read<List<Integer>> read =
+          session -> {
+            if (tries.incrementAndGet() == 3) {
+              database.execute("CREATE TABLE restored (id INT PRIMARY KEY) SELECT 7 AS id");
+            }
+            return session.query(Sql.of("SELECT id FROM restored"), row -> row.getInt(1));
+          };
+      assertThat(readers.read(read)).containsExactly(7);
+
+      database.execute("ALTER TABLE restored CHANGE id other INT");
+
+      assertThatThrownBy(() -> readers.read(read)).hasMessageContaining("Unknown column");
     }
   }
 
