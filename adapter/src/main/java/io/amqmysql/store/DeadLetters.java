@@ -3,6 +3,7 @@ package io.amqmysql.store;
 import io.amqmysql.model.RejectedException;
 import java.util.function.BooleanSupplier;
 import org.apache.activemq.broker.region.MessageReference;
+import org.apache.activemq.broker.region.QueueMessageReference;
 import org.apache.activemq.command.MessageId;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,7 +35,7 @@ final class DeadLetters {
     ATTEMPT.set(attempt);
     try {
       boolean sent = sending.getAsBoolean();
-      if (!sent && attempt.refused && original.isPersistent()) {
+      if (!sent && attempt.refused && hasRow(original)) {
         LOG.error(
             "MySQL refused the dead letter of {}. The message stays stored where it is, and is delivered again after the next start.",
             original.getMessageId());
@@ -58,7 +59,13 @@ final class DeadLetters {
   /** Whether this thread sends the dead letter of a message that has no row to stay in. */
   static boolean sendsOnlyCopy() {
     Attempt attempt = ATTEMPT.get();
-    return attempt != null && !attempt.original.isPersistent();
+    return attempt != null && !hasRow(attempt.original);
+  }
+
+  /** The broker acks a corrupt message before it sends the dead letter. */
+  private static boolean hasRow(MessageReference original) {
+    return original.isPersistent()
+        && !(original instanceof QueueMessageReference queued && queued.isDropped());
   }
 
   /** Whether this thread's ack is the one to leave out. */

@@ -20,7 +20,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.ConnectionContext;
-import org.apache.activemq.broker.region.BaseDestination;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
@@ -244,7 +243,9 @@ abstract class DestinationStore extends AbstractMessageStore {
           .transactions()
           .enlist(ack.getTransactionId(), new TransactedAck(this, inbox, row, messageId));
     } else if ((ack != null && ack.isResponseRequired()) || !shared.unheardAcks().awaitRoom()) {
-      shared.sequencer().run(List.of(new TransactedAck(this, inbox, row, messageId)));
+      // After a failure the broker would neither deliver the message again nor let it go.
+      var step = new TransactedAck(this, inbox, row, messageId);
+      shared.sequencer().insist(() -> shared.sequencer().run(List.of(step)));
     } else {
       synchronized (shared.lock()) {
         if (inbox.backlog.owes(row)) {
@@ -260,12 +261,18 @@ abstract class DestinationStore extends AbstractMessageStore {
     return inbox.ack(row);
   }
 
-  /** Whether the broker discards a message because paging gave it one that it had already. */
+  /**
+   * Whether the broker discards a message because its cursor has seen the id before. The ack that
+   * reaches the store has lost its cause, and looks like the one for a corrupt message.
+   */
   static boolean discardsDuplicate(@Nullable MessageAck ack) {
-    Throwable cause = ack != null && ack.isPoisonAck() ? ack.getPoisonCause() : null;
-    return cause != null
-        && String.valueOf(cause.getMessage())
-            .startsWith(BaseDestination.DUPLICATE_FROM_STORE_MSG_PREFIX);
+    return ack != null
+        && ack.isPoisonAck()
+        && ack.getConsumerId() == null
+        && StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames.anyMatch(frame -> frame.getMethodName().equals("duplicateFromStore")));
   }
 
   /** The row's message, or null if the row is gone or had to be set aside. */

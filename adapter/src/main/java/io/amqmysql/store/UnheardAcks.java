@@ -61,7 +61,7 @@ final class UnheardAcks implements AutoCloseable {
             this::retry, RETRY_MILLIS, RETRY_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  /** False once so many are refused that an ack's sender had better be told. */
+  /** False once so many are refused that an ack's sender had better wait. */
   boolean awaitRoom() {
     commit.awaitRoomToGather();
     return refusedCount.get() < MAX_REFUSED;
