@@ -53,7 +53,7 @@ CREATE TABLE IF NOT EXISTS amq_subscription (
   client_id MEDIUMTEXT NOT NULL COMMENT 'The JMS client id',
   name MEDIUMTEXT NOT NULL COMMENT 'The subscription name',
   selector MEDIUMTEXT COMMENT 'The message selector',
-  no_local BOOLEAN NOT NULL COMMENT 'Whether it leaves out what its own connection sends',
+  no_local BOOLEAN NOT NULL COMMENT 'Whether it leaves out what its own connection sends; 2 until an imported subscriber has returned to tell',
   subscribed_to MEDIUMTEXT COMMENT 'The topic or wildcard that the client named',
   created_after BIGINT NOT NULL COMMENT 'The last sequence of the topic when the subscription was made',
   removed BOOLEAN NOT NULL DEFAULT 0 COMMENT 'Unsubscribed, and only waiting for its messages to be swept away',
@@ -80,7 +80,7 @@ CREATE TABLE IF NOT EXISTS amq_producer (
   recency BIGINT NOT NULL COMMENT 'Higher for producers that sent more recently',
   producer_id TEXT NOT NULL COMMENT 'The id of the producer',
   last_sequence BIGINT NOT NULL COMMENT 'Its own number for its last stored send',
-  reached MEDIUMTEXT NOT NULL COMMENT 'A JSON array of the destination ids that have that send; 0 stands for the scheduler',
+  reached MEDIUMTEXT NOT NULL COMMENT 'A JSON array of the destination ids that have that send, where 0 stands for all; then a string that spells its earlier sends',
   PRIMARY KEY (slot)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin
   COMMENT 'The last send of each recent producer, by which a resend is recognised';

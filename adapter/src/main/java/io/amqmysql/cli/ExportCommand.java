@@ -5,6 +5,7 @@ import io.amqmysql.transfer.Export;
 import io.amqmysql.transfer.Summary;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.filter.DestinationFilter;
 
@@ -22,6 +23,11 @@ final class ExportCommand implements Command {
           "--prioritized",
           "NAME",
           "A destination or wildcard whose policy has prioritizedMessages. Repeatable");
+  private static final Option NO_LOCAL =
+      new Option(
+          "--no-local",
+          "CLIENT:NAME",
+          "A noLocal subscription that has not returned since its import, or none. Repeatable");
 
   @Override
   public String name() {
@@ -35,7 +41,7 @@ final class ExportCommand implements Command {
 
   @Override
   public List<Option> options() {
-    return List.of(KAHADB, SCHEDULER, PRIORITIZED);
+    return List.of(KAHADB, SCHEDULER, PRIORITIZED, NO_LOCAL);
   }
 
   @Override
@@ -67,7 +73,7 @@ final class ExportCommand implements Command {
     var login = new Login(arguments);
     try (Connector source = login.database()) {
       Summary summary =
-          new Export(source, login.prefix, terminal::note)
+          new Export(source, login.prefix, Set.copyOf(arguments.values(NO_LOCAL)), terminal::note)
               .run(
                   kahaDb,
                   scheduler,

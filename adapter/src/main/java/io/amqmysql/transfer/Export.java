@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.codec.Names;
 import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.PreparedTransaction;
 import io.amqmysql.store.OwnedStore;
@@ -13,7 +14,10 @@ import io.amqmysql.tables.Tables;
 import io.amqmysql.transfer.Origin.Kind;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.activemq.command.ActiveMQDestination;
@@ -22,11 +26,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes all that the MySQL store holds into new KahaDB folders, and leaves the store as it is. */
 public final class Export {
+  public static final String NONE = "none";
+
   private final Connector source;
+  private final Set<String> noLocal;
   private final TablePrefix prefix;
   private final Consumer<String> progress;
 
-  public Export(Connector source, TablePrefix prefix, Consumer<String> progress) {
+  /**
+   * Creates one export.
+   *
+   * @param noLocal of the subscriptions for which the store does not know, those that use it; or
+   *     {@link #NONE}
+   */
+  public Export(
+      Connector source, TablePrefix prefix, Set<String> noLocal, Consumer<String> progress) {
+    this.noLocal = noLocal;
     this.source = source;
     this.prefix = prefix;
     this.progress = progress;
@@ -49,7 +64,10 @@ public final class Export {
               StartGuard.requireFinished(prefix, history.unfinished());
               requireRoomForJobs(session, scheduler != null);
             });
-    Snapshot.of(source, prefix).close(); // Taking a store that is not there would create it.
+    // This also fails on a store that is not there, which taking it would create.
+    try (Snapshot snapshot = Snapshot.of(source, prefix)) {
+      requireNoLocalKnown(snapshot);
+    }
     try (var messages = new NewFolder(kahaDb);
         NewFolder jobs = scheduler == null ? null : new NewFolder(scheduler)) {
       progress.accept("Taking the store at " + source);
@@ -64,6 +82,33 @@ public final class Export {
         messages.publish();
         return copied.summary();
       }
+    }
+  }
+
+  /** KahaDB drops the backlog of a subscriber that returns with another noLocal than it has. */
+  private void requireNoLocalKnown(Snapshot snapshot) throws RefusedException {
+    var all = new HashSet<>(Set.of(NONE));
+    var unknown = new TreeSet<String>();
+    for (DestinationRow topic : snapshot.destinations()) {
+      for (Snapshot.Position position : snapshot.subscriptions(topic)) {
+        all.add(position.key().toString());
+        if (position.subscription().noLocal() == null) {
+          unknown.add(position.key().toString());
+        }
+      }
+    }
+    for (String named : noLocal) {
+      if (!all.contains(named)) {
+        throw new RefusedException(
+            "There is no subscription " + named + ". Give --no-local as CLIENT_ID:SUB_NAME.");
+      }
+    }
+    if (noLocal.isEmpty() && !unknown.isEmpty()) {
+      throw new RefusedException(
+          """
+          KahaDB has to know which subscriptions use noLocal, and these have not returned to tell since \
+          they were imported: %s. Name each that does with --no-local CLIENT:NAME, or give --no-local %s."""
+              .formatted(String.join(", ", unknown), NONE));
     }
   }
 
@@ -85,10 +130,10 @@ public final class Export {
 
   private Relay copy(Path messages, @Nullable Path jobs, Predicate<ActiveMQDestination> prioritized)
       throws Exception {
-    try (var stored = new MySqlSource(source, prefix);
+    try (var stored = new MySqlSource(source, prefix, noLocal);
         var sink = new KahaSink(messages, jobs, prioritized)) {
       Relay relay = new Relay("Copying", sink, progress).read(List.of(stored));
-      sink.finish(stored.lastSends());
+      sink.finish(stored.recentSends());
       return relay;
     }
   }

@@ -1,8 +1,9 @@
 package io.amqmysql.transfer;
 
 import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.ProducerMark;
 import io.amqmysql.store.OwnedStore;
-import io.amqmysql.tables.LastSends;
+import io.amqmysql.tables.ImportedReceipts;
 import io.amqmysql.tables.Overview;
 import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.tables.Tables;
@@ -92,17 +93,17 @@ public final class Import {
       copied = mode == Mode.ADD ? add(store, sources) : fill(store, sources);
     }
     History history = mode == Mode.ADD ? takeover.history() : takeover.history().cleared();
-    var lastSends = new HashMap<String, Long>();
+    var recentSends = new ArrayList<ProducerMark>();
     for (Source source : sources) {
       source.requireUnchanged();
       Long digest = digests.get(source);
       if (digest != null) {
         history = history.plus(originsOf(source), digest, takeover.run);
-        lastSends.putAll(source.lastSends());
+        recentSends.addAll(source.recentSends());
       }
     }
     try (Session session = target.connect()) {
-      takeover.finish(history, new LastSends(prefix).raise(session, lastSends));
+      takeover.finish(history, ImportedReceipts.write(new Tables(prefix), session, recentSends));
     }
     return copied.summary();
   }

@@ -178,7 +178,7 @@ final class KahaFolder implements Closeable {
     }
   }
 
-  /** Refuses a folder whose lock a broker holds. A clean stop leaves no lock file to hold here. */
+  /** Refuses a folder whose lock a broker holds. */
   void lock() throws IOException {
     if (!exists()) {
       throw new IOException(
@@ -198,6 +198,21 @@ final class KahaFolder implements Closeable {
       }
     }
     listing = listing();
+  }
+
+  /** The head of an index is text, and says how its broker ended. */
+  boolean wasStoppedCleanly() throws IOException {
+    for (Path store : stores()) {
+      if (!Files.exists(store.resolve(index()))) {
+        return false;
+      }
+      try (InputStream in = Files.newInputStream(store.resolve(index()))) {
+        if (!new String(in.readNBytes(STAMPED_BYTES), UTF_8).contains("cleanShutdown=true")) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** Merely opening and closing such a file would take the lock from its broker. */

@@ -6,13 +6,11 @@ import io.amqmysql.model.RangeSet;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
-import org.apache.activemq.ActiveMQMessageAuditNoSync;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.XATransactionId;
 import org.apache.activemq.store.kahadb.KahaDBStore;
@@ -21,7 +19,6 @@ import org.apache.activemq.store.kahadb.disk.index.BTreeIndex;
 import org.apache.activemq.store.kahadb.disk.index.ListIndex;
 import org.apache.activemq.store.kahadb.disk.util.Sequence;
 import org.apache.activemq.store.kahadb.disk.util.SequenceSet;
-import org.apache.activemq.util.BitArrayBin;
 import org.apache.activemq.util.SubscriptionKey;
 
 /**
@@ -85,22 +82,7 @@ final class KahaIndex {
     return prepared;
   }
 
-  /** By which KahaDB recognises what a failover client sends again. */
-  static ActiveMQMessageAuditNoSync audit(KahaDBStore store) throws ReflectiveOperationException {
-    Object metadata = field(MessageDatabase.class, "metadata").get(store);
-    return (ActiveMQMessageAuditNoSync)
-        field(metadata.getClass(), "producerSequenceIdTracker").get(metadata);
-  }
-
-  static Map<String, Long> lastSends(KahaDBStore store) throws ReflectiveOperationException {
-    var byProducer = (Map<?, ?>) field(ActiveMQMessageAuditNoSync.class, "map").get(audit(store));
-    var last = new HashMap<String, Long>();
-    byProducer.forEach(
-        (id, sends) -> last.put((String) id, ((BitArrayBin) sends).getLastSetIndex()));
-    return last;
-  }
-
-  private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+  static Field field(Class<?> owner, String name) throws NoSuchFieldException {
     Field field = owner.getDeclaredField(name);
     field.setAccessible(true);
     return field;

@@ -4,17 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.model.Content;
 import io.amqmysql.model.JobRow;
+import io.amqmysql.model.ProducerMark;
 import io.amqmysql.scheduler.JobPayloads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
 import java.util.function.Predicate;
-import org.apache.activemq.ActiveMQMessageAuditNoSync;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.MessageId;
-import org.apache.activemq.command.ProducerId;
 import org.apache.activemq.openwire.OpenWireFormat;
 import org.apache.activemq.protobuf.Buffer;
 import org.apache.activemq.store.MessageStore;
@@ -65,23 +64,9 @@ final class KahaSink extends StoreSink implements Closeable {
     requireNonNull(jobs).store(command, false);
   }
 
-  /** KahaDB keeps only the latest of the producers' last sends, so those come at the end. */
-  void finish(Map<String, Long> lastSends) throws IOException, ReflectiveOperationException {
+  void finish(List<ProducerMark> recentSends) throws IOException, ReflectiveOperationException {
     prepareTransactions(store.createTransactionStore());
-    ActiveMQMessageAuditNoSync audit = KahaIndex.audit(store);
-    lastSends.forEach(
-        (producer, sequence) -> {
-          // Parsing a producer's id gives one that prints differently.
-          var id =
-              new ProducerId() {
-                @Override
-                public String toString() {
-                  return producer;
-                }
-              };
-          audit.isDuplicate(new MessageId(id, sequence));
-        });
-    audit.setModified(true);
+    new KahaAudit(store).write(recentSends);
   }
 
   @Override

@@ -1,11 +1,12 @@
 package io.amqmysql.transfer;
 
+import io.amqmysql.codec.UnknownNoLocal;
 import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.ProducerMark;
 import io.amqmysql.transfer.Origin.Kind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +22,8 @@ import org.apache.activemq.util.SubscriptionKey;
 
 /** The messages, subscriptions and prepared transactions in the folders of KahaDB or mKahaDB. */
 public final class KahaSource extends Source {
+  private static final int FIRST_VERSION_WITH_NO_LOCAL = 11;
+
   private final List<KahaFolder> folders = new ArrayList<>();
   private final BrokerService broker = new BrokerService();
   private final List<KahaDBStore> stores = new ArrayList<>();
@@ -130,7 +133,9 @@ public final class KahaSource extends Source {
       var subscriptions = new LinkedHashMap<SubscriptionKey, SubscriptionInfo>();
       for (KahaPart part : entry.getValue()) {
         for (SubscriptionInfo info : part.subscriptions(destination)) {
-          subscriptions.put(new SubscriptionKey(info), info);
+          subscriptions.put(
+              new SubscriptionKey(info),
+              openWireVersion() >= FIRST_VERSION_WITH_NO_LOCAL ? info : withUnknownNoLocal(info));
         }
       }
       sink.destination(destination, List.copyOf(subscriptions.values()));
@@ -143,13 +148,25 @@ public final class KahaSource extends Source {
     }
   }
 
+  private static SubscriptionInfo withUnknownNoLocal(SubscriptionInfo info) {
+    var unknown = new UnknownNoLocal(info.getClientId(), info.getSubscriptionName());
+    unknown.setDestination(info.getDestination());
+    unknown.setSubscribedDestination(info.getSubscribedDestination());
+    unknown.setSelector(info.getSelector());
+    return unknown;
+  }
+
   @Override
-  Map<String, Long> lastSends() throws ReflectiveOperationException {
-    var last = new HashMap<String, Long>();
-    for (KahaDBStore store : stores) {
-      KahaIndex.lastSends(store).forEach((id, sequence) -> last.merge(id, sequence, Math::max));
+  List<ProducerMark> recentSends() throws ReflectiveOperationException, IOException {
+    boolean crashed = false;
+    for (KahaFolder folder : folders) {
+      crashed |= !folder.wasStoppedCleanly();
     }
-    return last;
+    var marks = new ArrayList<ProducerMark>();
+    for (KahaDBStore store : stores) {
+      marks.addAll(new KahaAudit(store).read(crashed));
+    }
+    return marks;
   }
 
   @Override

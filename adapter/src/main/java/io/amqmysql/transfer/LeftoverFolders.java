@@ -115,6 +115,11 @@ final class LeftoverFolders {
     }
     Entry copy = copyOf(origin);
     if (copy == null && history.isBeforeServing(origin.mark())) {
+      if (history.last(entry -> entry.origin().kind() == Kind.KAHADB) == null) {
+        LOG.warn(
+            "This store never imported {}. If that holds messages, add them with import --add; if not, move it away.",
+            origin.description());
+      }
       return null;
     }
     Survey survey = null;

@@ -2,12 +2,15 @@ package io.amqmysql.transfer;
 
 import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
+import io.amqmysql.codec.UnknownNoLocal;
 import io.amqmysql.codec.UnreadableException;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.PreparedTransaction;
+import io.amqmysql.model.ProducerMark;
+import io.amqmysql.model.ProducerRow;
+import io.amqmysql.model.Receipts;
 import io.amqmysql.model.Recipient;
-import io.amqmysql.tables.LastSends;
 import io.amqmysql.tables.Overview;
 import io.amqmysql.tables.TablePrefix;
 import io.amqmysql.transfer.Sink.Claim;
@@ -18,8 +21,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.Message;
+import org.apache.activemq.command.SubscriptionInfo;
 import org.apache.activemq.command.XATransactionId;
 
 /** All that the MySQL store holds, from one snapshot. */
@@ -28,13 +33,19 @@ final class MySqlSource extends Source {
 
   private final Snapshot snapshot;
   private final Overview overview;
-  private final LastSends lastSends;
+  private final Set<String> noLocal;
   private final String description;
 
   MySqlSource(Connector database, TablePrefix prefix) throws SQLException, IOException {
+    this(database, prefix, Set.of());
+  }
+
+  /** Reads the named subscriptions as noLocal, unless the store knows better. */
+  MySqlSource(Connector database, TablePrefix prefix, Set<String> noLocal)
+      throws SQLException, IOException {
     this.snapshot = Snapshot.of(database, prefix);
     this.overview = new Overview(prefix);
-    this.lastSends = new LastSends(prefix);
+    this.noLocal = noLocal;
     this.description = "the store at " + database;
   }
 
@@ -88,9 +99,7 @@ final class MySqlSource extends Source {
     List<Position> subscriptions = snapshot.subscriptions(stored);
     sink.destination(
         destination,
-        subscriptions.stream()
-            .map(position -> Names.toInfo(position.subscription(), destination))
-            .toList());
+        subscriptions.stream().map(position -> toInfo(position, destination)).toList());
     RowCursor rows = snapshot.rows(stored);
     for (RowCursor.Row row = rows.next(); row != null; row = rows.next()) {
       long sequence = row.locator().sequence();
@@ -114,6 +123,14 @@ final class MySqlSource extends Source {
     }
   }
 
+  private SubscriptionInfo toInfo(Position position, ActiveMQDestination topic) {
+    SubscriptionInfo info = Names.toInfo(position.subscription(), topic);
+    if (info instanceof UnknownNoLocal) {
+      info.setNoLocal(noLocal.contains(position.key().toString()));
+    }
+    return info;
+  }
+
   private static Message decode(DestinationRow destination, RowCursor.Row row) throws IOException {
     try {
       return MessageCodec.decode(row.payload());
@@ -126,8 +143,14 @@ final class MySqlSource extends Source {
   }
 
   @Override
-  Map<String, Long> lastSends() throws SQLException {
-    return lastSends.read(snapshot.session);
+  List<ProducerMark> recentSends() throws SQLException {
+    var marks = new ArrayList<ProducerMark>();
+    for (ProducerRow row : snapshot.tables.producers.readAll(snapshot.session)) {
+      for (Receipts.Run run : row.receipts().runs()) {
+        marks.add(new ProducerMark(row.producerId(), run.last(), run.destinationId(), run.last()));
+      }
+    }
+    return marks;
   }
 
   @Override

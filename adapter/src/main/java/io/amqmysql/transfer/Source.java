@@ -1,11 +1,11 @@
 package io.amqmysql.transfer;
 
 import io.amqmysql.jdbc.Session;
+import io.amqmysql.model.ProducerMark;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 
 /** A store, or a scheduler's folder, that is open for reading and closed to brokers. */
 public abstract class Source implements Closeable {
@@ -25,9 +25,9 @@ public abstract class Source implements Closeable {
   /** Tells of a topic before its messages, which come in the order of their delivery. */
   abstract void readInto(Sink sink) throws Exception;
 
-  /** By producer, the last send that it stored, where it remembers that beyond the message. */
-  Map<String, Long> lastSends() throws Exception {
-    return Map.of();
+  /** What it remembers of sends, by which it recognises those that come again. */
+  List<ProducerMark> recentSends() throws Exception {
+    return List.of();
   }
 
   /** Throws if something wrote here since it was opened, in spite of the lock. */

@@ -75,7 +75,7 @@ public final class StockSource extends Source {
   /**
    * Locks the tables against brokers.
    *
-   * @param noLocal the subscriptions that leave out their own sends, which the tables do not record
+   * @param noLocal subscriptions that are known to leave out their own sends
    */
   public static StockSource open(
       Connector database, StockTables tables, int openWireVersion, Set<String> noLocal)

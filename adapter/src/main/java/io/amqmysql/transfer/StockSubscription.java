@@ -1,5 +1,6 @@
 package io.amqmysql.transfer;
 
+import io.amqmysql.codec.UnknownNoLocal;
 import io.amqmysql.tables.StockTables.AckRow;
 import io.amqmysql.tables.StockTables.MessageRow;
 import io.amqmysql.transfer.Sink.Claim;
@@ -33,8 +34,12 @@ final class StockSubscription {
     rows.forEach(row -> byPriority.put(row.priority(), row));
   }
 
+  /** The tables do not record noLocal, so it is unknown unless the user has named it. */
   SubscriptionInfo toInfo(ActiveMQDestination topic, boolean noLocal) {
-    var info = new SubscriptionInfo(first.clientId(), first.name());
+    SubscriptionInfo info =
+        noLocal
+            ? new SubscriptionInfo(first.clientId(), first.name())
+            : new UnknownNoLocal(first.clientId(), first.name());
     info.setDestination(topic);
     info.setSubscribedDestination(
         first.subscribedTo() == null

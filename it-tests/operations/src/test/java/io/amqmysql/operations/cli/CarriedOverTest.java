@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.amqmysql.support.Broker;
 import io.amqmysql.support.Folders;
+import io.amqmysql.support.Subscriber;
 import jakarta.jms.JMSException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -81,6 +82,41 @@ class CarriedOverTest {
     site.cli.run("import", "--from-jdbc", "--no-scheduler").endedWith(1, "Consumer.?.", "utf8mb4");
   }
 
+  @Test
+  @Tag("slow")
+  void noLocalThatTheStockTablesLackIsLearntFromTheSubscriberOrAskedForByTheExport()
+      throws Exception {
+    try (var broker = site.onStockTables("")) {
+      for (String name : List.of("back", "away")) {
+        subscriber(broker, name, true).register();
+        subscriber(broker, name + "Plain", false).register();
+      }
+      broker.topic("news").send("headline");
+    }
+    site.cli.runAdvised(site.refusal(), "--from-jdbc").output();
+    try (var broker = site.onMySql()) {
+      assertThat(subscriber(broker, "back", true).drain()).containsExactly("headline");
+      assertThat(subscriber(broker, "backPlain", false).drain()).containsExactly("headline");
+      broker.topic("news").send("more");
+    }
+
+    site.cli
+        .run("export", "--to-kahadb", site.kahaDb)
+        .endedWith(3, "imported: away:away, awayPlain:awayPlain.");
+    site.cli.run("export", "--to-kahadb", site.kahaDb, "--no-local", "away:away").output();
+
+    try (var broker = site.onKahaDb()) {
+      assertThat(subscriber(broker, "back", true).drain()).containsExactly("more");
+      assertThat(subscriber(broker, "away", true).drain()).containsExactly("headline", "more");
+      assertThat(subscriber(broker, "awayPlain", false).drain())
+          .containsExactly("headline", "more");
+    }
+  }
+
+  private static Subscriber subscriber(Broker broker, String name, boolean noLocal) {
+    return new Subscriber(broker.topic("news"), name, name, null, noLocal);
+  }
+
   private void keepDestinationsOfCopies() {
     site.setup =
         service -> {
@@ -101,7 +137,7 @@ class CarriedOverTest {
     }
     site.importKahaDb().output();
     try (var broker = site.onMySql()) {
-      sendAsReconnected(broker, 2, 3);
+      sendAsReconnected(broker, 1, 2, 3);
       assertThat(broker.queue("orders").drain()).containsExactly("3");
     }
     Folders.delete(site.kahaDb);

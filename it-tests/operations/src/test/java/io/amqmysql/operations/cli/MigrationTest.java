@@ -58,10 +58,7 @@ class MigrationTest {
       try (var shell =
           ChildProcess.start(
               "import",
-              List.of(
-                  "sh",
-                  "-c",
-                  "cd \"$ACTIVEMQ_HOME\" && " + command + " --no-local shy:own >results"),
+              List.of("sh", "-c", "cd \"$ACTIVEMQ_HOME\" && " + command + " >results"),
               environment)) {
         assertThat(shell.awaitExit()).as(shell.log()).isZero();
         assertThat(shell.log()).contains("Copying: ", "INFO | This broker owns the store");

@@ -2,7 +2,9 @@ package io.amqmysql.operations.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.amqmysql.support.EmbeddedBroker;
 import io.amqmysql.support.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,12 +123,21 @@ class SwapTest {
       broker.queue("later").send("job", IN_AN_HOUR);
     }
 
-    String refusal = site.refusal();
+    // In this order, a broker settles on the scheduler's folder before it meets the adapter.
+    EmbeddedBroker.Setup application =
+        service -> {
+          service.setBrokerName("broker");
+          service.setDataDirectoryFile(site.data.toFile());
+          service.setSchedulerSupport(true);
+          service.getSystemUsage();
+          service.setPersistenceAdapter(EmbeddedBroker.adapter(site.database));
+        };
+    String refusal = catchThrowable(() -> EmbeddedBroker.start(application)).getMessage();
     assertThat(refusal)
         .contains("import --add --from-scheduler " + site.scheduler + "\n", "ignoreKahaDb");
     site.cli.runAdvised(refusal, "--add").output();
 
-    site.onMySql().close();
+    EmbeddedBroker.start(application).close();
     assertThat(site.database.column("SELECT body FROM amq_scheduled")).containsExactly("job");
     assertThat(site.database.bodiesIn("orders")).containsExactly("stored");
   }
