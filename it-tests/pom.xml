@@ -23,6 +23,7 @@
     <module>upstream</module>
     <module>clients</module>
     <module>faults</module>
+    <module>differential</module>
     <module>bench</module>
     <module>demo</module>
     <module>operations</module>

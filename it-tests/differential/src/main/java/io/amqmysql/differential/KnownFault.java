@@ -1,0 +1,83 @@
+package io.amqmysql.differential;
+
+import io.amqmysql.differential.model.Finding;
+import io.amqmysql.differential.model.Finding.Kind;
+import io.amqmysql.differential.run.Side;
+import io.amqmysql.differential.story.Names;
+import io.amqmysql.differential.story.Story;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** The findings that are not this store's doing. docs/differential-testing.md lists them too. */
+enum KnownFault {
+  COLLECTED_UNDER_A_BRANCH(
+      Owner.KAHADB, "A queue is collected as inactive while an XA branch has work for it."),
+  REPLAY_TAKEN_FOR_A_RESEND(
+      Owner.KAHADB,
+      "It keeps one highest number for each producer, and drops a replayed branch below that."),
+  RECOVERED_BRANCH_MISSES_CURSOR(
+      Owner.BROKER,
+      "A vm or file cursor reads the store only at the start, and misses a recovered branch's outcome."),
+  KEPT_CURSOR_PAGES_AGAIN(
+      Owner.BROKER,
+      "What a durable subscriber hands back stays in its cursor's cache, and is paged in as well.");
+
+  /** A fault of the broker shows on any store. */
+  private enum Owner {
+    KAHADB,
+    BROKER
+  }
+
+  private final Owner owner;
+  private final String reason;
+
+  KnownFault(Owner owner, String reason) {
+    this.owner = owner;
+    this.reason = reason;
+  }
+
+  String reason() {
+    return (owner == Owner.KAHADB ? "(KahaDB) " : "(the broker) ") + reason;
+  }
+
+  /** KahaDB's faults also reach a message that was in KahaDB before an import. */
+  static Optional<KnownFault> explaining(Finding finding, Story story, Side side) {
+    boolean metKahaDb = side == Side.KAHADB || finding.marks().contains("on KahaDB");
+    return Arrays.stream(values())
+        .filter(
+            fault -> (metKahaDb || fault.owner == Owner.BROKER) && fault.explains(finding, story))
+        .findFirst();
+  }
+
+  private boolean explains(Finding finding, Story story) {
+    boolean missing = is(finding, Kind.LOST, Kind.WITHHELD, Kind.TABLES);
+    return switch (this) {
+      case COLLECTED_UNDER_A_BRANCH -> missing && has(finding, "collection", "xa");
+      case REPLAY_TAKEN_FOR_A_RESEND -> missing && has(finding, "via=failover", "xa");
+      case RECOVERED_BRANCH_MISSES_CURSOR ->
+          !hasStoreCursor(finding, story)
+              && is(finding, Kind.WITHHELD, Kind.DISORDERED)
+              && has(finding, "beside a recovered branch");
+      case KEPT_CURSOR_PAGES_AGAIN ->
+          Names.isSubscription(finding.reader())
+              && hasStoreCursor(finding, story)
+              && !story.broker().has("offlineCursors")
+              && is(finding, Kind.DOUBLED, Kind.CAME_BACK, Kind.DISORDERED)
+              && has(finding, "outlived a consumer");
+    };
+  }
+
+  private static boolean hasStoreCursor(Finding finding, Story story) {
+    String cursor = Names.isSubscription(finding.reader()) ? "subscriberCursor" : "queueCursor";
+    return !story.broker().text(cursor).matches("vm|file");
+  }
+
+  private static boolean is(Finding finding, Kind... kinds) {
+    return List.of(kinds).contains(finding.kind());
+  }
+
+  private static boolean has(Finding finding, String... marks) {
+    return finding.marks().containsAll(List.of(marks));
+  }
+}

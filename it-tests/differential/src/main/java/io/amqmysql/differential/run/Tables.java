@@ -1,0 +1,113 @@
+package io.amqmysql.differential.run;
+
+import io.amqmysql.support.Database;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A database that one story after another uses, since making the tables costs more than a story.
+ */
+final class Tables implements AutoCloseable {
+  private static final String LABEL = "JSON_UNQUOTE(JSON_EXTRACT(properties, '$.label'))";
+
+  final Database database;
+  private final List<String> triggers = new ArrayList<>();
+
+  Tables() throws SQLException {
+    database = Database.create();
+  }
+
+  /** Without TLS, whose handshakes would take much of a story's time. */
+  String url() {
+    String url = database.url();
+    return url.contains("?") ? url : url + "?sslMode=DISABLED&allowPublicKeyRetrieval=true";
+  }
+
+  void empty() throws SQLException {
+    List<String> tables = database.column("SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'");
+    if (tables.isEmpty()) {
+      return;
+    }
+    try (var connection = DriverManager.getConnection(url(), database.user(), database.password());
+        var statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      for (String table : tables) {
+        statement.execute("DELETE FROM " + table);
+      }
+      statement.execute("INSERT INTO amq_store (id, format_version) VALUES (1, 1)");
+      connection.commit();
+    }
+  }
+
+  /** The labels that each queue and subscription has rows for. */
+  Map<String, List<String>> owed() throws SQLException {
+    var labels = new TreeMap<String, List<String>>();
+    for (var row :
+        database.rows(
+            """
+            SELECT destination AS reader, %1$s AS label FROM amq_messages WHERE destination_type = 'queue'
+            UNION ALL SELECT subscription, %1$s FROM amq_subscriber_messages
+            """
+                .formatted(LABEL))) {
+      labels.computeIfAbsent(row.get("reader"), any -> new ArrayList<>()).add(row.get("label"));
+    }
+    return labels;
+  }
+
+  List<String> setAside() throws SQLException {
+    return database.column("SELECT " + LABEL + " FROM amq_set_aside");
+  }
+
+  /** What is still stored or counted, though every reader has taken all. */
+  List<String> leftovers() throws SQLException {
+    return database.column(
+        """
+        SELECT CONCAT('message ', COALESCE(%1$s, '')) FROM amq_message WHERE destination_id <> 0
+        UNION ALL SELECT CONCAT('prepared ', action) FROM amq_prepared
+        UNION ALL SELECT CONCAT('job ', %1$s) FROM amq_job
+        UNION ALL SELECT CONCAT(destination, ' counts ', messages) FROM amq_backlog WHERE messages <> 0 OR bytes <> 0
+        UNION ALL SELECT CONCAT(subscription, ' counts ', messages_behind) FROM amq_subscribers WHERE messages_behind <> 0
+        """
+            .formatted(LABEL));
+  }
+
+  /** Triggers stand in for the limits of a server or cluster. */
+  synchronized void refuse(String change, String firstLabel) throws SQLException {
+    switch (change) {
+      case "first" -> refuse("INSERT", "message", "NEW.properties LIKE '%\"" + firstLabel + "\"%'");
+      case "insert" -> refuse("INSERT", "message", "NEW.destination_id <> 0");
+      case "delete" -> refuse("DELETE", "message", "TRUE");
+      default -> {
+        refuse("INSERT", change, "TRUE");
+        refuse(List.of("prepared", "job").contains(change) ? "DELETE" : "UPDATE", change, "TRUE");
+      }
+    }
+  }
+
+  private void refuse(String event, String table, String condition) throws SQLException {
+    String name = "refuse_" + event;
+    database.execute(
+        """
+        CREATE TRIGGER %s BEFORE %s ON amq_%s FOR EACH ROW
+        IF %s THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Refused by the story'; END IF
+        """
+            .formatted(name, event, table, condition));
+    triggers.add(name);
+  }
+
+  synchronized void allow() throws SQLException {
+    while (!triggers.isEmpty()) {
+      database.execute("DROP TRIGGER " + triggers.get(0));
+      triggers.remove(0);
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    database.close();
+  }
+}
