@@ -12,6 +12,7 @@ import io.amqmysql.tables.Batch;
 import io.amqmysql.tables.Tables;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,7 @@ public final class BatchWriter {
   private final CommitStatistics statistics = new CommitStatistics();
   private long lastCommitNanos = System.nanoTime();
   private boolean checkpointRefused;
+  private Optional<String> brokenCount = Optional.empty();
 
   public BatchWriter(
       FencedWriter writer, Tables tables, Ledger ledger, Consumer<List<Locator>> onDeleted) {
@@ -59,6 +61,10 @@ public final class BatchWriter {
       }
     } catch (BlockedException e) {
       writer.blocked(e);
+    }
+    if (brokenCount.isPresent()) {
+      throw HaltedException.outdated(
+          brokenCount.get() + " The next start counts them again.", null);
     }
     if (ledger.isCheckpointDue() && !checkpointRefused) {
       checkpoint();
@@ -124,6 +130,7 @@ public final class BatchWriter {
         Batch.ofSends(tables, changes, maxPacketBytes)
             .orElseGet(() -> Batch.of(tables, changes, draft.checkpoint(false), maxPacketBytes)));
     statistics.committed(changes, lastCommitNanos - startNanos);
+    brokenCount = brokenCount.or(draft::brokenCount);
     if (!draft.deletedRows().isEmpty()) {
       onDeleted.accept(draft.deletedRows());
     }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -259,6 +260,18 @@ public final class Draft {
         priority,
         account.backlog.lane(priority),
         countedThrough);
+  }
+
+  /** Names a count that this batch has shown to be too low, which would strand messages. */
+  public Optional<String> brokenCount() {
+    for (Account account : toWrite) {
+      if (account.backlog.isUndercounted()) {
+        return Optional.of(
+            "Destination %d, recipient %d was owed more messages than its stored count said."
+                .formatted(account.destination.id, account.recipientId()));
+      }
+    }
+    return Optional.empty();
   }
 
   public List<Locator> deletedRows() {

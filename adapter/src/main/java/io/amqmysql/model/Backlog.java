@@ -70,6 +70,15 @@ public final class Backlog {
     return lane == null || lane.isDrained();
   }
 
+  public boolean isUndercounted() {
+    for (Lane lane : lanes) {
+      if (lane != null && lane.isUndercounted()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   public Totals totals() {
     Totals sum = Totals.NONE;
     for (Lane lane : lanes) {

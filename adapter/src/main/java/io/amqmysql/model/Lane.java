@@ -12,6 +12,8 @@ public final class Lane {
   private long messages;
   private long bytes;
 
+  private boolean undercounted;
+
   public Lane() {
     this(0, new RangeSet(), 0, Totals.NONE);
   }
@@ -25,7 +27,9 @@ public final class Lane {
   }
 
   public Lane copy() {
-    return new Lane(0, settled.copy(), last, totals());
+    var copy = new Lane(0, settled.copy(), last, totals());
+    copy.undercounted = undercounted;
+    return copy;
   }
 
   /** Nothing at or below this sequence is owed. */
@@ -39,7 +43,7 @@ public final class Lane {
   }
 
   public Totals totals() {
-    return new Totals(messages, bytes);
+    return undercounted ? Totals.NONE : new Totals(messages, bytes);
   }
 
   public String settledRangesAsJson() {
@@ -77,8 +81,24 @@ public final class Lane {
   }
 
   public void uncount(int sizeBytes) {
-    messages = Math.max(0, messages - 1);
-    bytes = Math.max(0, bytes - sizeBytes);
+    undercounted |= messages == 0;
+    messages--;
+    bytes -= sizeBytes;
+  }
+
+  /** Whether more rows were acked than counted. It then reports none, which a start looks into. */
+  public boolean isUndercounted() {
+    return undercounted;
+  }
+
+  /** False if the count cannot be that of the sequences that are owed. */
+  public boolean hasPlausibleCount() {
+    return isDrained() ? messages == 0 : messages > 0 && messages <= last - settled.size();
+  }
+
+  /** The same lane with other counts. */
+  public Lane recounted(Totals owed) {
+    return new Lane(0, settled.copy(), last, owed);
   }
 
   /** Passes a message that was given a sequence, and then refused. */
@@ -94,6 +114,7 @@ public final class Lane {
       // Rows deleted by hand were never uncounted; this is where the counts come right again.
       messages = 0;
       bytes = 0;
+      undercounted = false;
     }
   }
 }

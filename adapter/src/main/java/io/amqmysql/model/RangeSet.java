@@ -46,6 +46,14 @@ public final class RangeSet {
     ranges += 1 - (to - from);
   }
 
+  public long size() {
+    long members = 0;
+    for (int range = 0; range < ranges; range++) {
+      members += bounds[2 * range + 1] - bounds[2 * range] + 1;
+    }
+    return members;
+  }
+
   public boolean contains(long sequence) {
     return skipFrom(sequence - 1) >= sequence;
   }

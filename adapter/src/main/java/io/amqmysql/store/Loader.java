@@ -49,7 +49,16 @@ final class Loader {
     stored.forEach(row -> shared.lastId().accumulateAndGet(row.id(), Math::max));
     subscriptions.forEach(row -> shared.lastId().accumulateAndGet(row.id(), Math::max));
 
-    Map<Key, Backlog> backlogs = restoreLedger(stored, subscriptions);
+    // Rows whose destination was never stored must not turn up in a new one.
+    shared
+        .lastId()
+        .accumulateAndGet(shared.rows().readCurrent(tables.pages::lastDestinationId), Math::max);
+
+    var recount = new Recount(shared.rows(), subscriptions);
+    List<LaneRow> lanes = recount.corrected(shared.rows().readCurrent(tables.checkpoints::readAll));
+    Map<Key, Backlog> backlogs = restoreLedger(stored, subscriptions, lanes);
+    shared.sequencer().submit(recount.writes());
+    shared.sequencer().wake();
     Map<Integer, List<SubscriptionRow>> byTopic =
         subscriptions.stream().collect(Collectors.groupingBy(SubscriptionRow::destinationId));
     for (DestinationRow row : stored) {
@@ -75,8 +84,8 @@ final class Loader {
   private record Key(int destinationId, int recipientId) {}
 
   private Map<Key, Backlog> restoreLedger(
-      List<DestinationRow> stored, List<SubscriptionRow> subscriptions) throws IOException {
-    List<LaneRow> lanes = shared.rows().readCurrent(tables.checkpoints::readAll);
+      List<DestinationRow> stored, List<SubscriptionRow> subscriptions, List<LaneRow> lanes)
+      throws IOException {
     List<ProducerRow> producers = shared.rows().readCurrent(tables.producers::readAll);
     List<Uncounted> uncounted = readUncounted(stored, lanes);
     Ledger ledger = shared.ledger();

@@ -23,8 +23,10 @@ public final class MessagePages {
   private static final String IN_KEY_ORDER = " ORDER BY destination_id, priority, sequence LIMIT ?";
 
   private final String select;
+  private final String selectLastId;
 
   MessagePages(TablePrefix prefix) {
+    selectLastId = prefix.apply("SELECT MAX(destination_id) FROM amq_message");
     select =
         prefix.apply(
             """
@@ -65,6 +67,10 @@ public final class MessagePages {
     String anySpan = String.join(" OR ", Collections.nCopies(spans.size(), SPAN.formatted("")));
     return withoutMarker(
         session.query(new Sql(select + anySpan + IN_KEY_ORDER, values), MessagePages::read), batch);
+  }
+
+  public int lastDestinationId(Session session) throws SQLException {
+    return session.query(Sql.of(selectLastId), row -> row.getInt(1)).get(0);
   }
 
   private static List<Object> bounds(Span span) {

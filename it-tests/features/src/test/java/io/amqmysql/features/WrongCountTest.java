@@ -1,0 +1,86 @@
+package io.amqmysql.features;
+
+import java.util.Arrays;
+import jakarta.jms.Session;
+import org.junit.jupiter.api.Test;
+import io.amqmysql.support.Texts;
+import io.amqmysql.support.Wait;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.MessageId;
+
+/** Tables that an earlier release's faults, or a delete by hand, have left with wrong counts. */
+class WrongCountTest extends OnEmbeddedBroker {
+  @Test
+  void aCountThatIsTooLowStrandsNothing() throws Exception {
+    var broker = start();
+    var prices = broker.topic("prices");
+    var shop = prices.subscribe("shop");
+    String[] texts = Texts.numbered("m", 300);
+    prices.send(texts);
+    broker.stop();
+    database.execute("UPDATE amq_checkpoint SET messages = 1 WHERE subscription_id > 0");
+    broker.start();
+
+    try (var receiver = shop.receiver(Session.SESSION_TRANSACTED)) {
+      receiver.take(1);
+      receiver.commit();
+    }
+    broker.restart();
+
+    Expect.exactly(shop, Arrays.copyOfRange(texts, 1, texts.length));
+    Rows.awaitNone(database);
+  }
+
+  @Test
+  void anAckBeyondTheCountHaltsTheStoreAndTheNextStartRecounts() throws Exception {
+    var broker = start();
+    var orders = broker.queue("orders");
+    orders.send("a", "b", "c", "d");
+    broker.stop();
+    database.execute("UPDATE amq_checkpoint SET messages = 1");
+    broker.start();
+    var store = broker.service().getDestination(orders.destination()).getMessageStore();
+    for (String id : database.column("SELECT message_id FROM amq_messages WHERE body IN ('a', 'b')")) {
+      var ack = new MessageAck();
+      ack.setMessageID(new MessageId(id));
+      store.removeMessage(null, ack);
+    }
+
+    Wait.until("the broker stops", () -> broker.service().isStopped());
+    broker.start();
+
+    Expect.exactly(orders, "c", "d");
+  }
+
+  @Test
+  void rowsDeletedByHandAreRecountedOnceTheGapIsMet() throws Exception {
+    var broker = start();
+    var orders = broker.queue("orders");
+    orders.send("a", "b", "c", "d");
+    broker.stop();
+    database.execute("DELETE FROM amq_message WHERE body = 'b'");
+    broker.start();
+    assertThat(orders.receive(2)).containsExactly("a", "c");
+
+    broker.restart();
+
+    Wait.until("the recount", () -> database.number("SELECT messages FROM amq_backlog") == 1);
+    Expect.exactly(orders, "d");
+  }
+
+  @Test
+  void rowsWithoutADestinationTurnUpInNoOther() throws Exception {
+    var broker = start();
+    broker.queue("orders").send("stray");
+    broker.stop();
+    database.execute("UPDATE amq_message SET destination_id = destination_id + 1 WHERE body = 'stray'");
+    broker.start();
+
+    Expect.nothing(broker.queue("made later"));
+    broker.restart();
+
+    Expect.nothing(broker.queue("made later"));
+    assertThat(database.messageRows()).isOne();
+  }
+}
