@@ -39,9 +39,9 @@ public final class SqlErrors {
   /** All of max_prepared_stmt_count is in use, or a proxy does not prepare the statement. */
   private static final Set<Integer> NOT_PREPARED = Set.of(1295, 1461);
 
-  /** A value that a column, a constraint or the binary log's cache does not take. */
+  /** A value that a column, a constraint, a trigger or the binary log's cache does not take. */
   private static final Set<Integer> REFUSALS =
-      Set.of(1118, 1197, 1264, 1366, 1406, 1705, 3819, 4025);
+      Set.of(1118, 1197, 1264, 1366, 1406, 1644, 1705, 3819, 4025);
 
   /** From the server, from one of its functions, and from a proxy. */
   private static final Set<Integer> TOO_LARGE = Set.of(1153, 1301, 2020);

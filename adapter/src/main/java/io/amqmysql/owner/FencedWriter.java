@@ -132,7 +132,7 @@ public final class FencedWriter implements AutoCloseable {
       throws RejectedException, BlockedException {
     String words = SqlErrors.describe(error);
     int code = SqlErrors.code(error);
-    if (SqlErrors.isRefusal(error) || code == 1644) {
+    if (SqlErrors.isRefusal(error)) {
       String remedy =
           SqlErrors.isTooLarge(error)
               ? " Raise max_allowed_packet, or send a smaller message."
@@ -193,7 +193,13 @@ public final class FencedWriter implements AutoCloseable {
         tables.marker.replaceToken(current, marker.token(), newToken);
         return judge(tables.marker.read(current).orElse(null), newToken, error);
       } catch (SQLException | SetupException e) {
-        discardSession();
+        // Another connection may not be had.
+        if (session != null
+            && !(e instanceof SQLException sql
+                && !SqlErrors.breaksConnection(sql)
+                && session.stillWorks())) {
+          discardSession();
+        }
         outages.failed(
             e instanceof SQLException sql
                 ? SqlErrors.describe(sql)

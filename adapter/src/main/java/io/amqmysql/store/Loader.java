@@ -61,14 +61,17 @@ final class Loader {
     shared.sequencer().wake();
     Map<Integer, List<SubscriptionRow>> byTopic =
         subscriptions.stream().collect(Collectors.groupingBy(SubscriptionRow::destinationId));
+    var namesakes = new Namesakes(destinations, stored);
     for (DestinationRow row : stored) {
       if (row.removed()) {
         shared.sweeper().sweepDestination(row.id());
-      } else if (destinations.restore(row, requireNonNull(backlogs.get(new Key(row.id(), 0))))
+      } else if (destinations.restore(
+              namesakes.distinct(row), requireNonNull(backlogs.get(new Key(row.id(), 0))))
           instanceof TopicStore topic) {
         restoreSubscriptions(topic, byTopic.getOrDefault(row.id(), List.of()), backlogs);
       }
     }
+    namesakes.mergeQueues();
     jobs.load();
     for (PreparedTransaction prepared : shared.rows().readCurrent(tables.prepared::readAll)) {
       var recovered = new RecoveredTransaction(shared, destinations, jobs, prepared);

@@ -1,16 +1,17 @@
 package io.amqmysql.features;
 
-import java.util.Arrays;
-import jakarta.jms.Session;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.amqmysql.support.Texts;
 import io.amqmysql.support.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
+import jakarta.jms.Session;
+import java.util.Arrays;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
+import org.junit.jupiter.api.Test;
 
-/** Tables that an earlier release's faults, or a delete by hand, have left with wrong counts. */
-class WrongCountTest extends OnEmbeddedBroker {
+/** Tables that an earlier release's faults, or a delete by hand, have left in disorder. */
+class EarlierDamageTest extends OnEmbeddedBroker {
   @Test
   void aCountThatIsTooLowStrandsNothing() throws Exception {
     var broker = start();
@@ -41,7 +42,8 @@ class WrongCountTest extends OnEmbeddedBroker {
     database.execute("UPDATE amq_checkpoint SET messages = 1");
     broker.start();
     var store = broker.service().getDestination(orders.destination()).getMessageStore();
-    for (String id : database.column("SELECT message_id FROM amq_messages WHERE body IN ('a', 'b')")) {
+    for (String id :
+        database.column("SELECT message_id FROM amq_messages WHERE body IN ('a', 'b')")) {
       var ack = new MessageAck();
       ack.setMessageID(new MessageId(id));
       store.removeMessage(null, ack);
@@ -74,7 +76,8 @@ class WrongCountTest extends OnEmbeddedBroker {
     var broker = start();
     broker.queue("orders").send("stray");
     broker.stop();
-    database.execute("UPDATE amq_message SET destination_id = destination_id + 1 WHERE body = 'stray'");
+    database.execute(
+        "UPDATE amq_message SET destination_id = destination_id + 1 WHERE body = 'stray'");
     broker.start();
 
     Expect.nothing(broker.queue("made later"));
@@ -82,5 +85,29 @@ class WrongCountTest extends OnEmbeddedBroker {
 
     Expect.nothing(broker.queue("made later"));
     assertThat(database.messageRows()).isOne();
+  }
+
+  @Test
+  void destinationsThatWereMadeAnewDeliverTheirEarlierMessages() throws Exception {
+    var broker = start();
+    var orders = broker.queue("orders");
+    var shop = broker.topic("prices").subscribe("shop");
+    var both = broker.queue("orders,topic://prices");
+    both.send("earlier");
+    broker.stop();
+    // Hidden from one start.
+    database.execute("CREATE TABLE hidden AS SELECT * FROM amq_destination");
+    database.execute("DELETE FROM amq_destination");
+    broker.start();
+    shop.register();
+    both.send("later");
+    broker.stop();
+    database.execute("INSERT INTO amq_destination SELECT * FROM hidden");
+
+    broker.start();
+
+    Expect.inAnyOrder(orders, "earlier", "later");
+    Expect.inAnyOrder(shop, "earlier", "later");
+    Rows.awaitNone(database);
   }
 }
