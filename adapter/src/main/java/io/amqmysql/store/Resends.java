@@ -121,7 +121,7 @@ public final class Resends {
     if (context == null || !hasProducer(message)) {
       return false;
     }
-    if (context.isNetworkConnection()) {
+    if (hopsOf(message) > 0 && !Send.isBrokersOwn(context)) {
       return message.getOriginalDestination() == null
           || (context.getConnector() instanceof TransportConnector connector
               && connector.isAuditNetworkProducers());
@@ -179,22 +179,15 @@ public final class Resends {
   /** The broker drops every send at or below the answer, so all of those must be committed. */
   public long lastSequence(ProducerId producerId) throws IOException {
     Streak streak = streaks.get(producerId);
-    if (isAskedForBridge()) {
+    if (!isAskedForClient()) {
       return -1;
     }
     sequencer.flush();
     return streak != null && streak.first() <= 1 ? streak.last() : -1;
   }
 
-  /** With auditNetworkProducers it asks for each message, also one that is on its way back. */
-  private static boolean isAskedForBridge() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .limit(8)
-                    .anyMatch(
-                        frame ->
-                            frame.getClassName().equals(ProducerBrokerExchange.class.getName())));
+/** Bridges can ask too, for each message, and also for one that is on its way back. */
+  private static boolean isAskedForClient() {
+    return StackWalker.getInstance().walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("getProducerBrokerExchange")));
   }
 }
