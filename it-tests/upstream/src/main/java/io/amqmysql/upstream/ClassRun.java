@@ -33,9 +33,13 @@ public final class ClassRun extends RunListener {
   static final int CUT_SHORT = 3;
 
   private static final Duration TEST_LIMIT = Duration.ofMinutes(6);
-  private static final Pattern OTHER_STORE = Pattern.compile("[\\[{].*\\b(JDBC|MEM)\\b");
-  private static final Pattern NO_DERBY =
-      Pattern.compile("ClassNotFoundException: org\\.apache\\.derby\\.");
+  private static final Pattern OTHER_STORE_VARIANT =
+      Pattern.compile("[\\[{].*\\b(JDBC|MEM|mKahaDB)\\b");
+
+  /** The stock JDBC store lacks its database here, and mKahaDB cannot be built of stand-ins. */
+  private static final Pattern OTHER_STORE_FAILURE =
+      Pattern.compile(
+          "NotFoundException: org.apache.derby|cast to .*TransactionIdTransformerAware");
 
   /** The format's row and the marker, which are no sign of use. */
   private static final int ROWS_OF_A_NEW_STORE = 2;
@@ -91,7 +95,7 @@ public final class ClassRun extends RunListener {
         }
         String name = nameOf(description);
         return methods.matcher(Result.methodOf(name)).matches()
-            && !OTHER_STORE.matcher(name).find();
+            && !OTHER_STORE_VARIANT.matcher(name).find();
       }
 
       @Override
@@ -119,7 +123,8 @@ public final class ClassRun extends RunListener {
   public synchronized void testFailure(Failure failure) {
     String trace = failure.getTrace();
     System.out.println("=== FAILED " + test + "\n" + trace);
-    Outcome outcome = NO_DERBY.matcher(trace).find() ? Outcome.OTHER_STORE : Outcome.FAILED;
+    Outcome outcome =
+        OTHER_STORE_FAILURE.matcher(trace).find() ? Outcome.OTHER_STORE : Outcome.FAILED;
     var failed = new Result(outcome, test, failure.getException().toString());
     if (test.equals(WHOLE_CLASS)) {
       results.println(failed.line());

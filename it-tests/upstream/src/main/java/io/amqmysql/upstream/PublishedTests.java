@@ -23,6 +23,8 @@ final class PublishedTests {
   /** Its build names further classes as broken, in the first list of its pom. */
   private static final Pattern BROKEN = Pattern.compile("(?s)<excludes>(.*?)</excludes>");
 
+  private static final Pattern OTHER_STORE = Pattern.compile("(?i)/(m|multi|temp)KahaDB");
+
   private final NavigableMap<String, byte[]> files = new TreeMap<>();
   private final String broken;
 
@@ -72,6 +74,9 @@ final class PublishedTests {
 
   /** The nearest class that says anything about its broker's store decides. */
   private boolean mayUseDefaultStore(String testClass) {
+    if (OTHER_STORE.matcher(testClass).find()) {
+      return false;
+    }
     boolean embedsBroker = false;
     String type = testClass;
     for (byte[] code; (code = files.get(type + ".class")) != null; ) {

@@ -49,7 +49,7 @@ final class Report {
       switch (result.outcome()) {
         case PASSED -> passed++;
         case UNTOUCHED -> count("passed, but stored nothing");
-        case OTHER_STORE -> count("need Derby, for the stock JDBC store");
+        case OTHER_STORE -> count("set up the stock JDBC store or mKahaDB");
         case SKIPPED -> count("skipped by ActiveMQ");
         case FAILED -> addFailure(testClass, result);
       }

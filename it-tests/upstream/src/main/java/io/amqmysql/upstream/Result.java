@@ -16,7 +16,7 @@ record Result(Outcome outcome, String test, String detail) {
     PASSED,
     /** Passed, but stored nothing. */
     UNTOUCHED,
-    /** Wants the stock JDBC store's database, which is not on the class path. */
+    /** Failed since it sets up the stock JDBC store or mKahaDB. */
     OTHER_STORE,
     /** Ignored by its authors, or its assumption does not hold. */
     SKIPPED,

@@ -110,6 +110,7 @@ public final class UpstreamTests {
     String host = Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
     Files.writeString(Workspace.HOSTS, "127.0.0.1 localhost " + host + "\n");
     for (Path jar : Workspace.testJars()) {
+      Files.copy(jar, Files.createDirectories(Workspace.TEST_JARS).resolve(jar.getFileName()));
       unpackResources(jar);
     }
   }

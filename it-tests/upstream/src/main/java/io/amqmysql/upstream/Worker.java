@@ -209,7 +209,10 @@ public final class Worker {
       jars.add(Workspace.STAND_IN);
     }
     jars.add(Workspace.RUNNER);
-    jars.addAll(Workspace.jars());
+    List<Path> testJars = Workspace.testJars();
+    for (Path jar : Workspace.jars()) {
+      jars.add(testJars.contains(jar) ? Workspace.TEST_JARS.resolve(jar.getFileName()) : jar);
+    }
     return jars.stream().map(Path::toString).collect(joining(File.pathSeparator));
   }
 }

@@ -22,7 +22,11 @@ final class Workspace {
 
   static final Path STAND_IN = SCRATCH.resolve("stand-in.jar");
   static final Path RUNNER = SCRATCH.resolve("runner.jar");
-  static final Path RESOURCES = SCRATCH.resolve("resources");
+
+  /** Some tests write beside their own jar, so they run from a copy, laid out as in a build. */
+  static final Path TEST_JARS = SCRATCH.resolve("module/target");
+
+  static final Path RESOURCES = SCRATCH.resolve("module/src/test/resources");
   static final Path SHARED_CLASSES = SCRATCH.resolve("classes.jsa");
   static final Path HOSTS = SCRATCH.resolve("hosts");
 
