@@ -86,6 +86,27 @@ class AdditionTest {
     site.onMySql().close();
   }
 
+  @Test
+  @Tag("slow")
+  void stockTablesAreAddedOnceByTheCommandThatCheckAndTheStartPrint() throws Exception {
+    try (var broker = site.onStockTables("")) {
+      broker.queue("orders").send("old");
+    }
+    assertThat(site.cli.run("check").output()).contains("No broker starts", "import --from-jdbc");
+    try (var broker = site.onMySql(adapter -> adapter.setIgnoreStockTables(true))) {
+      broker.queue("orders").send("earlier");
+    }
+    String refusal = site.refusal();
+
+    site.cli.runAdvised(refusal, "--add").output();
+    try (var broker = site.onMySql()) {
+      assertThat(broker.queue("orders").drain()).containsExactly("earlier", "old");
+    }
+
+    site.cli.runAdvised(refusal, "--add").endedWith(0, "has had all of");
+    assertThat(site.database.messageRows()).isZero();
+  }
+
   private void fillBothStores(List<String> old) throws Exception {
     try (var broker = site.onKahaDb()) {
       broker.topic("news").subscribe("both");

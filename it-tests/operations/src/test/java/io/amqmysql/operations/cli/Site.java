@@ -105,6 +105,12 @@ final class Site implements AutoCloseable {
     return cli.run(words.toArray());
   }
 
+  /** Leaves only the words that name the sources, which is all that older stores have. */
+  void dropStamps() throws SQLException {
+    database.execute(
+        "UPDATE amq_store SET imported_from = SUBSTRING_INDEX(imported_from, CHAR(10 USING utf8mb4), 1)");
+  }
+
   /** As a copy that does not keep the files' times leaves them. */
   void touchAllFiles() throws IOException {
     try (var files = Files.walk(data)) {

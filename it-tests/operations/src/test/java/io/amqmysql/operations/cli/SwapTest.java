@@ -214,8 +214,7 @@ class SwapTest {
       "import", "--add", "--from-kahadb", site.kahaDb, "--from-scheduler", site.scheduler
     };
     site.cli.runAdvised(site.refusal(), "--from-scheduler").output();
-    site.database.execute(
-        "UPDATE amq_store SET imported_from = SUBSTRING_INDEX(imported_from, '\\n', 1)");
+    site.dropStamps();
     try (var broker = site.onMySql()) {
       assertThat(broker.queue("orders").drain()).containsExactly("old");
       broker.service().getJobSchedulerStore().getJobScheduler("JMS").removeAllJobs();
@@ -227,6 +226,27 @@ class SwapTest {
     site.onMySql().close();
 
     assertThat(site.database.number("SELECT COUNT(*) FROM amq_job")).isZero();
+  }
+
+  @Test
+  @Tag("slow")
+  void consumingFromStockTablesIsNoticedAfterAnImportThatLeftNoStamps() throws Exception {
+    try (var broker = site.onStockTables("")) {
+      broker.queue("orders").send("first", "second");
+    }
+    site.cli.runAdvised(site.refusal(), "--from-jdbc").output();
+    site.dropStamps();
+    try (var broker = site.onStockTables("")) {
+      broker.queue("orders").receiveAllAndAckOnly("first");
+    }
+
+    site.cli.runAdvised(site.refusal(), "--replace").output();
+    site.dropStamps();
+
+    try (var broker = site.onMySql()) {
+      assertThat(broker.queue("orders").drain()).containsExactly("second");
+    }
+    site.onMySql().close();
   }
 
   @Test
