@@ -53,7 +53,7 @@ CREATE TABLE IF NOT EXISTS amq_subscription (
   client_id MEDIUMTEXT NOT NULL COMMENT 'The JMS client id',
   name MEDIUMTEXT NOT NULL COMMENT 'The subscription name',
   selector MEDIUMTEXT COMMENT 'The message selector',
-  no_local BOOLEAN NOT NULL COMMENT 'Whether it leaves out what its own connection sends; 2 until an imported subscriber has returned to tell',
+  no_local BOOLEAN NOT NULL COMMENT 'Whether it leaves out what its own connection sends; -2 until an imported subscriber has returned to tell',
   subscribed_to MEDIUMTEXT COMMENT 'The topic or wildcard that the client named',
   created_after BIGINT NOT NULL COMMENT 'The last sequence of the topic when the subscription was made',
   removed BOOLEAN NOT NULL DEFAULT 0 COMMENT 'Unsubscribed, and only waiting for its messages to be swept away',
