@@ -48,17 +48,10 @@ public final class BatchWriter {
     return lastCommitNanos;
   }
 
-  /**
-   * Settles the tickets in order, as far as the server takes them for now.
-   *
-   * @param passing whether they overtake tickets that wait
-   */
-  void write(List<Ticket> tickets, boolean passing) throws HaltedException {
+  /** Settles the tickets in order, as far as the server takes them for now. */
+  void write(List<Ticket> tickets) throws HaltedException {
     try {
-      write(tickets);
-      if (!passing) {
-        writer.unblocked();
-      }
+      writeOrHalve(tickets);
     } catch (BlockedException e) {
       writer.blocked(e);
     }
@@ -72,7 +65,7 @@ public final class BatchWriter {
   }
 
   /** A batch that fails is halved until what MySQL does not take stands alone. */
-  private void write(List<Ticket> tickets) throws BlockedException, HaltedException {
+  private void writeOrHalve(List<Ticket> tickets) throws BlockedException, HaltedException {
     var changes = new ArrayList<Change>();
     tickets.forEach(ticket -> changes.addAll(ticket.changes));
     try {
@@ -96,8 +89,8 @@ public final class BatchWriter {
         throw e;
       }
     }
-    write(tickets.subList(0, tickets.size() / 2));
-    write(tickets.subList(tickets.size() / 2, tickets.size()));
+    writeOrHalve(tickets.subList(0, tickets.size() / 2));
+    writeOrHalve(tickets.subList(tickets.size() / 2, tickets.size()));
   }
 
   /** An unknown error is a refusal only if it keeps coming between small writes that commit. */
@@ -180,6 +173,10 @@ public final class BatchWriter {
     if (ledger.isCheckpointBehind()) {
       checkpoint();
     }
+  }
+
+  void unblocked() {
+    writer.unblocked();
   }
 
   boolean isStopping() {

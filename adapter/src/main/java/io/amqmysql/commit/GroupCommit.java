@@ -47,7 +47,7 @@ public final class GroupCommit implements AutoCloseable {
   private boolean closing;
 
   /** Whether the server could not take the head of the queue, and when it is tried again. */
-  private boolean blocked;
+  private volatile boolean blocked;
 
   private long retryNanos;
   private boolean hadLastTry;
@@ -156,6 +156,10 @@ public final class GroupCommit implements AutoCloseable {
 
   public int waitingTickets() {
     return waitingTickets.get();
+  }
+
+  public boolean isBlocked() {
+    return blocked;
   }
 
   public boolean isHalted() {
@@ -280,7 +284,7 @@ public final class GroupCommit implements AutoCloseable {
         throw HaltedException.stopped(
             turn.passing() ? new IOException("Changes were waiting") : null);
       } else if (!turn.batch().isEmpty()) {
-        writer.write(turn.batch(), turn.passing());
+        writer.write(turn.batch());
       }
       // Tickets without changes commit nothing, and a stream of them must not starve the lease.
       if (System.nanoTime() - writer.lastCommitNanos() >= heartbeatNanos) {
@@ -310,14 +314,8 @@ public final class GroupCommit implements AutoCloseable {
           writing = false;
           linger.turnEnded();
           queue.putBack(left);
-          if (turn.passing()) {
-            holdBack(left);
-          } else if (!turn.batch().isEmpty()) {
-            blocked = !left.isEmpty();
-            retryNanos = System.nanoTime() + RETRY_NANOS;
-            if (blocked) {
-              queue.letAllTryToPass();
-            }
+          if (!turn.batch().isEmpty()) {
+            noteWhatWaits(turn, left);
           }
           room.signalAll();
           if (!queue.isEmpty() || closing || halted != null) {
@@ -326,10 +324,16 @@ public final class GroupCommit implements AutoCloseable {
         });
   }
 
-  /** Tickets that failed to pass wait for the next try of the head, unless others held them up. */
-  private static void holdBack(List<Ticket> left) {
-    boolean anyNeedsRoom = left.stream().anyMatch(Passing::needsRoom);
-    left.forEach(ticket -> ticket.mustWait = !anyNeedsRoom || Passing.needsRoom(ticket));
+  private void noteWhatWaits(Turn turn, List<Ticket> left) {
+    blocked = turn.passing() ? queue.hasReady() : !left.isEmpty();
+    if (!blocked) {
+      writer.unblocked();
+    } else if (turn.passing()) {
+      queue.holdBack(left);
+    } else {
+      retryNanos = System.nanoTime() + RETRY_NANOS;
+      queue.letAllTryToPass();
+    }
   }
 
   private void halt(HaltedException reason, List<Ticket> inFlight) {

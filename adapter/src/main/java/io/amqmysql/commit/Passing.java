@@ -34,6 +34,7 @@ final class Passing {
     }
     return change instanceof Change.Sweep
         || change instanceof Change.Resolve
+        || (change instanceof Change.Rewrite rewrite && isCommitted(rewrite.row()))
         || (change instanceof Change.Ack ack && isCommitted(ack.row()));
   }
 
@@ -43,6 +44,7 @@ final class Passing {
 
   /** Whether a ticket that may pass needs room of its own, so that it can hold up the others. */
   static boolean needsRoom(Ticket ticket) {
-    return ticket.changes.stream().anyMatch(Change.Prepare.class::isInstance);
+    return ticket.changes.stream()
+        .anyMatch(change -> change instanceof Change.Prepare || change instanceof Change.Rewrite);
   }
 }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Changes that commit together, and the promise of their outcome. */
@@ -74,6 +75,12 @@ public final class Ticket {
     if (failure != null) {
       throw failure;
     }
+  }
+
+  public boolean isDoneWithin(long millis) {
+    return done.thenApply(outcome -> true)
+        .completeOnTimeout(false, millis, TimeUnit.MILLISECONDS)
+        .join();
   }
 
   public boolean isDone() {

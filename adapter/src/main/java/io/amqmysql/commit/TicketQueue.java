@@ -21,6 +21,7 @@ final class TicketQueue {
   private int readyChanges;
   private int readyAwaited;
   private int readyGathered;
+  private boolean acksFail;
 
   /** Only sends may overtake the gathering acks. */
   void add(Ticket ticket) {
@@ -64,9 +65,18 @@ final class TicketQueue {
     }
   }
 
-  /** Long.MAX_VALUE while the acks that were released before are stuck. */
+  /** Long.MAX_VALUE while many acks that were released before have failed. */
   long nanosUntilPortionIsDue() {
-    return readyGathered > MAX_READY_GATHERED ? Long.MAX_VALUE : gathered.nanosUntilDue();
+    return acksFail && readyGathered > MAX_READY_GATHERED
+        ? Long.MAX_VALUE
+        : gathered.nanosUntilDue();
+  }
+
+  /** Tickets that failed to pass wait for the next try of the head, unless others held them up. */
+  void holdBack(List<Ticket> failed) {
+    boolean anyNeedsRoom = failed.stream().anyMatch(Passing::needsRoom);
+    failed.forEach(ticket -> ticket.mustWait = !anyNeedsRoom || Passing.needsRoom(ticket));
+    acksFail = !failed.isEmpty() && !anyNeedsRoom;
   }
 
   void letAllTryToPass() {

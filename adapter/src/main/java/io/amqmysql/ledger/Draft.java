@@ -265,7 +265,8 @@ public final class Draft {
   /** Names a count that this batch has shown to be too low, which would strand messages. */
   public Optional<String> brokenCount() {
     for (Account account : toWrite) {
-      if (account.backlog.isUndercounted()) {
+      if (account.backlog.isUndercounted()
+          || (!account.destination.topic && account.backlog.owesUncounted())) {
         return Optional.of(
             "Destination %d, recipient %d was owed more messages than its stored count said."
                 .formatted(account.destination.id, account.recipientId()));

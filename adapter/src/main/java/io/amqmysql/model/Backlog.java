@@ -79,6 +79,15 @@ public final class Backlog {
     return false;
   }
 
+  public boolean owesUncounted() {
+    for (Lane lane : lanes) {
+      if (lane != null && lane.totals().messages() == 0 && !lane.isDrained()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   public Totals totals() {
     Totals sum = Totals.NONE;
     for (Lane lane : lanes) {

@@ -2,6 +2,7 @@ package io.amqmysql.store;
 
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.MessageRow;
+import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +22,13 @@ final class CachedRow {
   /** Known for rows that were sent to this broker, not for those read back. */
   final @Nullable MessageId messageId;
 
-  CachedRow(MessageRow row, State state, @Nullable MessageId messageId) {
+  final int hops;
+
+  CachedRow(MessageRow row, State state, @Nullable Message sent) {
     this.row = row;
     this.state = state;
-    this.messageId = messageId;
+    this.messageId = sent == null ? null : sent.getMessageId();
+    this.hops = sent == null ? 0 : Resends.hopsOf(sent);
   }
 
   Locator locator() {

@@ -2,6 +2,7 @@ package io.amqmysql.store;
 
 import io.amqmysql.model.RejectedException;
 import java.util.function.BooleanSupplier;
+import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.MessageReference;
 import org.apache.activemq.broker.region.QueueMessageReference;
 import org.apache.activemq.command.MessageId;
@@ -40,6 +41,10 @@ final class DeadLetters {
             "MySQL refused the dead letter of {}. The message stays stored where it is, and is delivered again after the next start.",
             original.getMessageId());
         SPARED.set(original.getMessageId());
+        // Or the next attempt would count as a repeat, and be acked without a dead letter.
+        ((Destination) original.getRegionDestination())
+            .getDeadLetterStrategy()
+            .rollback(original.getMessage());
       }
       return sent;
     } finally {

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
@@ -34,6 +35,9 @@ import org.slf4j.LoggerFactory;
 abstract class DestinationStore extends AbstractMessageStore {
   /** The locator of a message that got no row, so that its acks look for none. */
   static final Object NOT_STORED = new Object();
+
+  /** A message addressed to this consumer matches no subscription. */
+  static final ConsumerId NOBODY = new ConsumerId("amq-mysql-repeated-send:0:0");
 
   private static final Logger LOG = LoggerFactory.getLogger(DestinationStore.class);
 
@@ -152,6 +156,10 @@ abstract class DestinationStore extends AbstractMessageStore {
     Send.Mode mode = Send.Mode.of(context, message);
     // KahaDB's mark travels with a message, and makes a cursor misplace its read position.
     message.setRecievedByDFBridge(false);
+    if (NOBODY.equals(message.getTargetConsumerId())) {
+      message.setTargetConsumerId(
+          null); // A mirrored queue can get the very object that its topic had.
+    }
     message.getMessageId().setEntryLocator(NOT_STORED);
     if (shared.resends().hasReached(context, message, id)) {
       dropRepeat(message);
@@ -227,6 +235,13 @@ abstract class DestinationStore extends AbstractMessageStore {
     return null;
   }
 
+  /**
+   * Whether a message can be its own twin's return from another broker. A topic replays nothing.
+   */
+  final boolean mayHaveComeBack(int hops, int twinsHops) {
+    return !name.topic() && hops >= twinsHops + 2;
+  }
+
   /** Whether the broker is right to discard a row as a duplicate. */
   final boolean hasTwin(Inbox inbox, Locator row, MessageId messageId) throws IOException {
     long before = messageId.getEntryLocator() instanceof Locator ? row.sequence() : Long.MAX_VALUE;
@@ -273,6 +288,13 @@ abstract class DestinationStore extends AbstractMessageStore {
             .walk(
                 frames ->
                     frames.anyMatch(frame -> frame.getMethodName().equals("duplicateFromStore")));
+  }
+
+  final MessageRow rowOf(Locator row) {
+    synchronized (shared.lock()) {
+      CachedRow cached = shared.cache().find(row);
+      return cached != null ? cached.row : new MessageRow(row, 0, null);
+    }
   }
 
   /** The row's message, or null if the row is gone or had to be set aside. */

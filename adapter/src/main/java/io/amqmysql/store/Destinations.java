@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ActiveMQTopic;
@@ -55,6 +56,14 @@ public final class Destinations {
 
   @Nullable DestinationStore find(DestinationName name) {
     return stores.get(name);
+  }
+
+  /** The name is only the quick way, since one of two namesakes goes by another. */
+  @Nullable DestinationStore find(DestinationName name, int id) {
+    return Stream.concat(Stream.ofNullable(stores.get(name)), stores.values().stream())
+        .filter(store -> store.id() == id)
+        .findFirst()
+        .orElse(null);
   }
 
   DestinationStore open(DestinationName name) throws IOException {

@@ -79,7 +79,8 @@ final class IdSearch {
     for (MessageRow other = scan.next(); other != null; other = scan.next()) {
       Message message = other.locator().sequence() == row.sequence() ? null : store.load(other);
       if (message != null && message.getMessageId().equals(id)) {
-        return true;
+        Message own = store.load(store.rowOf(row));
+        return own == null || !store.mayHaveComeBack(Resends.hopsOf(own), Resends.hopsOf(message));
       }
     }
     return false;

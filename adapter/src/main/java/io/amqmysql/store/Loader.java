@@ -71,7 +71,7 @@ final class Loader {
         restoreSubscriptions(topic, byTopic.getOrDefault(row.id(), List.of()), backlogs);
       }
     }
-    namesakes.mergeQueues();
+
     jobs.load();
     for (PreparedTransaction prepared : shared.rows().readCurrent(tables.prepared::readAll)) {
       var recovered = new RecoveredTransaction(shared, destinations, jobs, prepared);
@@ -82,6 +82,7 @@ final class Loader {
         shared.transactions().restore(prepared, recovered);
       }
     }
+    namesakes.mergeQueues();
   }
 
   private record Key(int destinationId, int recipientId) {}

@@ -5,6 +5,7 @@ import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.MessageRow;
+import io.amqmysql.model.RejectedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,8 +54,15 @@ final class Namesakes {
   void mergeQueues() throws IOException {
     for (Map.Entry<DestinationName, DestinationName> names : olderQueues.entrySet()) {
       DestinationStore older = destinations.open(names.getKey());
-      move(older, destinations.open(names.getValue()));
-      destinations.remove(older.getDestination());
+      try {
+        move(older, destinations.open(names.getValue()));
+      } catch (RejectedException e) {
+        LOG.error("Messages stay in {} until the next start. {}", names.getKey(), e.getMessage());
+      }
+      // A prepared transaction can still hold some.
+      if (!older.owesAnything()) {
+        destinations.remove(older.getDestination());
+      }
     }
   }
 

@@ -211,8 +211,7 @@ final class QueueStore extends DestinationStore {
         return null;
       }
       handedAny = true;
-      CachedRow cached = shared.cache().find(first.getValue());
-      return cached != null ? cached.row : new MessageRow(first.getValue(), 0, null);
+      return rowOf(first.getValue());
     }
   }
 

@@ -130,8 +130,8 @@ final class RecoveredTransaction {
     var acks = new LinkedHashMap<TransactedAck.Key, TransactedAck>();
     for (PreparedAction action : stored.actions()) {
       if (action instanceof PreparedAction.Ack ack) {
-        DestinationStore store = destinations.find(ack.destination());
-        if (store != null && store.id() == ack.row().destinationId()) {
+        DestinationStore store = destinations.find(ack.destination(), ack.row().destinationId());
+        if (store != null) {
           store.inboxes().stream()
               .filter(
                   inbox ->

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.broker.ConnectionContext;
-import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.command.ConnectionId;
 import org.apache.activemq.command.LocalTransactionId;
@@ -50,7 +49,7 @@ public final class Resends {
     return hopsOf(message) == 0 ? producer : producer + "/" + hopsOf(message);
   }
 
-  private static int hopsOf(Message message) {
+  static int hopsOf(Message message) {
     return message.getBrokerPath() == null ? 0 : message.getBrokerPath().length;
   }
 
@@ -132,7 +131,8 @@ public final class Resends {
   /** Whether this destination has had the send, although others may not. */
   boolean hasReached(@Nullable ConnectionContext context, Message message, int destinationId) {
     return mayBeResent(context, message)
-        && has(message, isInClientsTransaction(message) ? Receipts.EVERYWHERE : destinationId);
+        && (has(message, destinationId)
+            || (isInClientsTransaction(message) && has(message, Receipts.EVERYWHERE)));
   }
 
   /** Whether all its destinations have had the send. */
@@ -186,8 +186,12 @@ public final class Resends {
     return streak != null && streak.first() <= 1 ? streak.last() : -1;
   }
 
-/** Bridges can ask too, for each message, and also for one that is on its way back. */
+  /** Bridges can ask too, for each message, and also for one that is on its way back. */
   private static boolean isAskedForClient() {
-    return StackWalker.getInstance().walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("getProducerBrokerExchange")));
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame -> frame.getMethodName().equals("getProducerBrokerExchange")));
   }
 }

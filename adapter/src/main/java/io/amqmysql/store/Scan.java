@@ -74,7 +74,7 @@ final class Scan {
         span = toRead;
         if (span != null) {
           owed = inbox.backlog.lane(span.priority()).totals();
-        } else if (!metUncommitted) {
+        } else if (row != null || !metUncommitted) {
           if (row == null) {
             return null;
           }
@@ -88,11 +88,11 @@ final class Scan {
           continue;
         }
       }
-      if (span == null) {
-        // Returning nothing would not do: nobody would ask again for the rows behind it.
-        shared.sequencer().flush();
-      } else {
+      if (span != null) {
         take(span, shared.rows().page(span, inbox.backlog.recipient(), owed, readRows));
+      } else if (!shared.sequencer().flushUnlessBlocked()) {
+        // Only the commit of the hidden row will have the broker ask for those behind it.
+        return null;
       }
     }
   }
@@ -114,7 +114,7 @@ final class Scan {
     MessageRow best = null;
     for (int priority = Backlog.PRIORITIES - 1; priority >= 0; priority--) {
       MessageRow head = head(priority, before);
-      if (toRead != null || metUncommitted) {
+      if (toRead != null) {
         return null;
       }
       if (head != null && head.locator().sequence() < before) {
@@ -149,7 +149,7 @@ final class Scan {
         readThrough = previous(cached.locator());
         if (readThrough <= at) {
           boolean hidden = cached.state == CachedRow.State.HIDDEN;
-          metUncommitted = hidden && cached.locator().sequence() < before;
+          metUncommitted |= hidden && cached.locator().sequence() < before;
           heads[priority] = hidden ? null : cached.row;
           return heads[priority];
         }

@@ -86,8 +86,9 @@ final class Send implements Step {
         mode == Mode.UNCONFIRMED ? !(context instanceof BulkContext) : DeadLetters.sendsOnlyCopy();
   }
 
+  /** The scheduler's context has a connection too, but no connector. */
   static boolean isBrokersOwn(@Nullable ConnectionContext context) {
-    return context == null || context.getConnection() == null;
+    return context == null || context.getConnector() == null;
   }
 
   @Override
@@ -142,7 +143,7 @@ final class Send implements Step {
           new CachedRow(
               new MessageRow(row, content.expiresMillis(), content.payload()),
               isTransacted() ? CachedRow.State.HIDDEN : CachedRow.State.WAITING,
-              id);
+              message);
       shared.cache().add(cached);
       changes.add(
           new Change.Add(
@@ -152,9 +153,10 @@ final class Send implements Step {
 
   private boolean isRepeat(MessageId id) {
     CachedRow twin = shared.cache().find(store.id(), id);
-    // A twin that MySQL may yet refuse is no ground for confirming this send.
+    // A twin that MySQL may yet refuse, or that a bridge is about to ack, proves nothing.
     boolean stored =
         twin != null
+            && !store.mayHaveComeBack(Resends.hopsOf(message), twin.hops)
             && (twin.state == CachedRow.State.COMMITTED || mode == Mode.UNCONFIRMED)
             && store.isOwed(twin.locator());
     return stored || shared.resends().hasReached(context, message, store.id());

@@ -28,6 +28,7 @@ public final class Sequencer {
   private static final int COPY_OVERHEAD_BYTES = 1024;
 
   private static final long MAX_PAUSE_MILLIS = 2_000;
+  private static final long BLOCK_CHECK_MILLIS = 100;
 
   final Object lock;
   private final GroupCommit commit;
@@ -125,6 +126,22 @@ public final class Sequencer {
   /** Returns once everything submitted so far has its outcome. */
   public void flush() throws IOException {
     await(commit.submit(List.of(), Ticket.Outcome.IGNORED));
+  }
+
+  /** As {@link #flush}, but returns false if that must wait for room, which the caller may free. */
+  boolean flushUnlessBlocked() throws IOException {
+    if (commit.isBlocked()) {
+      return false;
+    }
+    Ticket ticket = commit.submit(List.of(), Ticket.Outcome.IGNORED);
+    commit.wake();
+    while (!ticket.isDoneWithin(BLOCK_CHECK_MILLIS)) {
+      if (commit.isBlocked()) {
+        return false;
+      }
+    }
+    await(ticket);
+    return true;
   }
 
   /** Looks at the ledger between two batches, after everything submitted so far. */

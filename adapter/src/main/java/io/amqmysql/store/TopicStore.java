@@ -17,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.region.cursors.PendingMessageCursor;
-import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
@@ -32,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One topic's messages, each stored once for all the durable subscriptions that want it. */
 final class TopicStore extends DestinationStore implements TopicMessageStore {
-  /** A message addressed to this consumer matches no subscription. */
-  private static final ConsumerId NOBODY = new ConsumerId("amq-mysql-repeated-send:0:0");
 
   final Subscriptions subscriptions;
   private final ExpiryBrowse expiryBrowse = new ExpiryBrowse(this);

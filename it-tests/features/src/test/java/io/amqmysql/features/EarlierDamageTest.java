@@ -6,8 +6,6 @@ import io.amqmysql.support.Texts;
 import io.amqmysql.support.Wait;
 import jakarta.jms.Session;
 import java.util.Arrays;
-import org.apache.activemq.command.MessageAck;
-import org.apache.activemq.command.MessageId;
 import org.junit.jupiter.api.Test;
 
 /** Tables that an earlier release's faults, or a delete by hand, have left in disorder. */
@@ -34,25 +32,21 @@ class EarlierDamageTest extends OnEmbeddedBroker {
   }
 
   @Test
-  void anAckBeyondTheCountHaltsTheStoreAndTheNextStartRecounts() throws Exception {
+  void aQueueThatOutlastsItsCountHaltsTheStoreAndTheNextStartRecounts() throws Exception {
     var broker = start();
     var orders = broker.queue("orders");
     orders.send("a", "b", "c", "d");
     broker.stop();
     database.execute("UPDATE amq_checkpoint SET messages = 1");
     broker.start();
-    var store = broker.service().getDestination(orders.destination()).getMessageStore();
-    for (String id :
-        database.column("SELECT message_id FROM amq_messages WHERE body IN ('a', 'b')")) {
-      var ack = new MessageAck();
-      ack.setMessageID(new MessageId(id));
-      store.removeMessage(null, ack);
-    }
 
-    Wait.until("the broker stops", () -> broker.service().isStopped());
+    try (var receiver = asynchronous(broker).queue("orders").receiver(Session.AUTO_ACKNOWLEDGE)) {
+      assertThat(receiver.receive(1)).containsExactly("a");
+      Wait.until("the broker stops", () -> broker.service().isStopped());
+    }
     broker.start();
 
-    Expect.exactly(orders, "c", "d");
+    Expect.exactly(orders, "b", "c", "d");
   }
 
   @Test

@@ -17,11 +17,13 @@ import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.RedeliveryPolicy;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerPluginSupport;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.util.RedeliveryPlugin;
 import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.network.ConditionalNetworkBridgeFilterFactory;
 import org.apache.activemq.transport.failover.FailoverTransport;
@@ -201,6 +203,31 @@ class ProofOfResendTest extends OnEmbeddedBroker {
     }
 
     Expect.exactly(east.queue("orders"), "first", "second", "third");
+  }
+
+  @Test
+  void aBridgedMessageThatTheBrokerRedeliversIsNoResend() throws Exception {
+    var target =
+        start(
+            service -> {
+              service.setSchedulerSupport(true);
+              var policy = new RedeliveryPolicy();
+              var plugin = new RedeliveryPlugin();
+              plugin.getRedeliveryPolicyMap().setDefaultEntry(policy);
+              install(service, plugin);
+            });
+    var orders = target.queue("orders");
+    var source =
+        closing(
+            EmbeddedBroker.start(
+                service ->
+                    bridge(service, target)
+                        .addStaticallyIncludedDestination(orders.destination())));
+    source.queue("orders").send("again");
+
+    Poison.rejectNext(orders);
+
+    Expect.exactly(orders, "again");
   }
 
   private static void install(BrokerService service, BrokerPlugin plugin) {

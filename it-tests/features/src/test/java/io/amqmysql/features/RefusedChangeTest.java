@@ -203,7 +203,47 @@ class RefusedChangeTest extends OnEmbeddedBroker {
     Expect.exactly(orders, "confirmed");
   }
 
+  @Test
+  void anExpiredMessageOutlivesEveryRefusalOfItsDeadLetter() throws Exception {
+    var broker = start(service -> policyOf(service).setExpireMessagesPeriod(50));
+    var prices = broker.topic("prices");
+    prices.subscribe("shop");
+    try (var refusal = Refusal.of(database, INSERT, "NEW.body = 'stale' AND NEW.expires_ms = 0")) {
+      prices.send("stale", 4, 500);
+      refusal.awaitMet();
+    }
+
+    Expect.exactly(broker.queue("ActiveMQ.DLQ"), "stale");
+    Rows.awaitNone(database);
+  }
+
+  @Test
+  void aSubscriberGoesOnWhileATransactionForItsTopicFindsNoRoom() throws Exception {
+    var broker = start(service -> policyOf(service).setPersistJMSRedelivered(true));
+    var prices = broker.topic("prices");
+    var shop = prices.subscribe("shop");
+    prices.send("first", "second");
+    broker.restart();
+    try (var sender = prices.transactedSender()) {
+      sender.send("waiting");
+      Background committing;
+      try (var refusal = Refusal.of(database, INSERT, "NEW.sequence > 0", error(1114))) {
+        committing = Background.start(sender::commit);
+        refusal.awaitMet();
+        assertThat(shop.receive(2)).containsExactly("first", "second");
+        assertThat(database.messageRows()).isZero();
+      }
+      committing.finish();
+    }
+
+    Expect.exactly(shop, "waiting");
+  }
+
   private static String unknownError() {
-    return "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 7777, MESSAGE_TEXT = 'never heard of'";
+    return error(7777);
+  }
+
+  private static String error(int code) {
+    return "SIGNAL SQLSTATE 'HY000' SET MESSAGE_TEXT = 'never heard of', MYSQL_ERRNO = " + code;
   }
 }
