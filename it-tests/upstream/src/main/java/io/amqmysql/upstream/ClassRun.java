@@ -34,7 +34,7 @@ public final class ClassRun extends RunListener {
 
   private static final Duration TEST_LIMIT = Duration.ofMinutes(6);
   private static final Pattern OTHER_STORE_VARIANT =
-      Pattern.compile("[\\[{].*\\b(JDBC|MEM|mKahaDB)\\b");
+      Pattern.compile("[\\[{].*(JDBC|\\bMEM\\b|MemoryPersistence|mKahaDB)");
 
   /** The stock JDBC store lacks its database here, and mKahaDB cannot be built of stand-ins. */
   private static final Pattern OTHER_STORE_FAILURE =

@@ -36,6 +36,13 @@ public class StandIn extends MySqlPersistenceAdapter {
     return folder;
   }
 
+  /** KahaDBStore's other way to ask for an empty store. */
+  public void setDeleteAllMessages(boolean delete) throws IOException {
+    if (delete) {
+      deleteAllMessages();
+    }
+  }
+
   @Override
   public void start() throws IOException {
     setUrl(System.getProperty(URL_PROPERTY));

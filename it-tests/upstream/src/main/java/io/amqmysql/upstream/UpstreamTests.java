@@ -2,10 +2,8 @@ package io.amqmysql.upstream;
 
 import io.amqmysql.support.ChildProcess;
 import io.amqmysql.support.Folders;
-import io.amqmysql.support.Project;
 import java.beans.IntrospectionException;
 import java.io.IOException;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.spi.ToolProvider;
 
 /** The command {@code ./upstream-tests}. */
 public final class UpstreamTests {
@@ -86,46 +83,13 @@ public final class UpstreamTests {
       methodsByClass.keySet().forEach(System.out::println);
       return true;
     }
-    prepare();
+    Preparation.run();
     for (var asked : methodsByClass.entrySet()) {
       enqueue(asked.getKey(), asked.getValue());
     }
     work();
     Folders.delete(Workspace.SCRATCH);
     return new Report(expected).print(methodsByClass);
-  }
-
-  private static void prepare() throws IOException, IntrospectionException {
-    Folders.delete(Workspace.SCRATCH);
-    for (Path folder : List.of(Workspace.WAITING, Workspace.RESULTS, Workspace.LOGS)) {
-      Files.createDirectories(folder);
-    }
-    StandInJar.write(Workspace.STAND_IN);
-    // Class data is shared only from jars.
-    String classes = Project.codeOf(ClassRun.class).toString();
-    ToolProvider.findFirst("jar")
-        .orElseThrow()
-        .run(System.out, System.err, "cf", Workspace.RUNNER.toString(), "-C", classes, ".");
-    // With this file, the tests' JVMs ask no name server.
-    String host = Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
-    Files.writeString(Workspace.HOSTS, "127.0.0.1 localhost " + host + "\n");
-    for (Path jar : Workspace.testJars()) {
-      Files.copy(jar, Files.createDirectories(Workspace.TEST_JARS).resolve(jar.getFileName()));
-      unpackResources(jar);
-    }
-  }
-
-  private static void unpackResources(Path jar) throws IOException {
-    try (var zip = FileSystems.newFileSystem(jar);
-        var entries = Files.walk(zip.getPath("org"))) {
-      for (Path entry : entries.filter(Files::isRegularFile).toList()) {
-        if (!entry.toString().endsWith(".class")) {
-          Path copy = Workspace.RESOURCES.resolve(entry.toString());
-          Files.createDirectories(copy.getParent());
-          Files.write(copy, Files.readAllBytes(entry));
-        }
-      }
-    }
   }
 
   private void enqueue(String testClass, String methods) throws IOException {

@@ -15,19 +15,4 @@ public final class Brokers {
     policies.setDefaultEntry(policy);
     broker.setDestinationPolicy(policies);
   }
-
-  /** The offline suites pick connectors by position: in-process first, TCP second. */
-  public static BrokerService forOfflineSubscribers(
-      String name, boolean keepDurableSubsActive, boolean prioritized) throws Exception {
-    var broker = new BrokerService();
-    broker.setBrokerName(name);
-    broker.addConnector("vm://" + name);
-    broker.addConnector(LOOPBACK);
-    broker.setKeepDurableSubsActive(keepDurableSubsActive);
-    broker.setAdvisorySupport(false);
-    var policy = new PolicyEntry();
-    policy.setPrioritizedMessages(prioritized);
-    applyToEveryDestination(broker, policy);
-    return broker;
-  }
 }

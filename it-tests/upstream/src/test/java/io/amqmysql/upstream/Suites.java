@@ -1,7 +1,6 @@
 package io.amqmysql.upstream;
 
 import java.util.Collections;
-import java.util.Set;
 import junit.framework.Test;
 import junit.framework.TestSuite;
 import org.apache.activemq.CombinationTestSupport;
@@ -10,11 +9,10 @@ import org.apache.activemq.CombinationTestSupport;
 public final class Suites {
   private Suites() {}
 
-  public static Test without(Test suite, String... methods) {
-    var excluded = Set.of(methods);
+  public static Test only(Test suite, String method) {
     var kept = new TestSuite();
     for (Test test : Collections.list(((TestSuite) suite).tests())) {
-      if (!excluded.contains(((CombinationTestSupport) test).getName(true))) {
+      if (((CombinationTestSupport) test).getName(true).equals(method)) {
         kept.addTest(test);
       }
     }

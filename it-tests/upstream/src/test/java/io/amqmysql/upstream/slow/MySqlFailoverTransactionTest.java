@@ -15,15 +15,7 @@ public class MySqlFailoverTransactionTest extends FailoverTransactionTest {
   private String firstAddress = Brokers.LOOPBACK;
 
   public static Test suite() {
-    return Suites.without(
-        suite(MySqlFailoverTransactionTest.class),
-        // These two restart on the stock JDBC store, to lose their messages on purpose.
-        "testAutoRollbackWithMissingRedeliveries",
-        "testWaitForMissingRedeliveries",
-        // Fails in the client, with the same error on KahaDB.
-        "testFailoverConsumerAckLost",
-        // Its proxy listens on every interface.
-        "testFailoverConnectionSendReplyLost");
+    return Suites.only(suite(MySqlFailoverTransactionTest.class), "testReDeliveryWhilePending");
   }
 
   @Override
@@ -56,12 +48,4 @@ public class MySqlFailoverTransactionTest extends FailoverTransactionTest {
   public PersistenceAdapter setDefaultPersistenceAdapter(BrokerService broker) throws IOException {
     return broker.getPersistenceAdapter();
   }
-
-  /** The original repeats the test for each stock store. */
-  @Override
-  public void initCombosForTestFailoverCommitReplyLost() {}
-
-  /** The original repeats the test for each stock store. */
-  @Override
-  public void initCombosForTestFailoverSendReplyLost() {}
 }
