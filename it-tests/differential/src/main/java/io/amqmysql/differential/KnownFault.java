@@ -21,7 +21,8 @@ enum KnownFault {
       "A vm or file cursor reads the store only at the start, and misses a recovered branch's outcome."),
   KEPT_CURSOR_PAGES_AGAIN(
       Owner.BROKER,
-      "What a durable subscriber hands back stays in its cursor's cache, and is paged in as well.");
+      "What a durable subscriber hands back stays in its cursor's cache, and is paged in as well."),
+ EXPIRY_SCAN_OVERTAKES(Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread.");
 
   /** A fault of the broker shows on any store. */
   private enum Owner {
@@ -65,6 +66,7 @@ enum KnownFault {
               && !story.broker().has("offlineCursors")
               && is(finding, Kind.DOUBLED, Kind.CAME_BACK, Kind.DISORDERED)
               && has(finding, "outlived a consumer");
+ case EXPIRY_SCAN_OVERTAKES -> !Names.isSubscription(finding.reader()) && story.broker().has("expiryScan") && is(finding, Kind.DISORDERED);
     };
   }
 

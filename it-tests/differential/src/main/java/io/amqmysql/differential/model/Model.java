@@ -65,12 +65,7 @@ public final class Model {
   }
 
   public boolean holdsAny(String reader) {
-    return holdsAnyBut(reader, List.of());
-  }
-
-  public boolean holdsAnyBut(String reader, List<Copy> own) {
-    return inbox(reader).copies.stream().anyMatch(copy -> copy.held && !own.contains(copy));
-  }
+    return inbox(reader).copies.stream().anyMatch(copy -> copy.held); }
 
   /** The copies that a send would make now. */
   public List<Copy> route(Letter letter, String to) {
@@ -104,7 +99,7 @@ public final class Model {
   private void duplicate(Copy copy) {
     copy.doubt();
     copy.mark("twin");
-    copy.inbox.labelled(copy.letter.label()).forEach(first -> first.mark("twin"));
+    
     if (!Names.isDead(copy.place)) {
       mayDie(copy);
     }
@@ -175,7 +170,9 @@ public final class Model {
         continue;
       }
       copy.inbox.copies.add(copy);
-      if (copy.letter.expires() && !Names.isDead(copy.place) && !copy.marks.contains("moved")) {
+ List<Copy> alike = copy.inbox.labelled(copy.letter.label());
+ if (alike.size() > 1) { alike.forEach(twin -> twin.mark("twin")); }
+ if (copy.letter.expires() && !Names.isDead(copy.place) && !copy.marks.contains("moved")) {
         expire(copy, outcome);
       } else if (outcome == Outcome.UNKNOWN || !copy.letter.persistent()) {
         copy.doubt();
@@ -250,12 +247,12 @@ public final class Model {
     }
   }
 
-  /** It hands back what it had prefetched. A selector or priorities put that out of order. */
+  /** The broker puts what it had prefetched first, but behind what an earlier one handed back. */
   public void consumerLeft(String reader, boolean selective) {
     for (String name : reader.equals(Names.ANY_QUEUE) ? Names.QUEUES : List.of(reader)) {
       for (Copy copy : inbox(name).copies) {
-        copy.mark("outlived a consumer");
-        copy.displaced |= selective || (config.has("priorities") && copy.inbox.isQueue());
+        boolean again = !copy.marks.add("outlived a consumer");
+ copy.displaced |= selective || (again && copy.inbox.isQueue());
       }
     }
   }
@@ -360,11 +357,10 @@ public final class Model {
     }
   }
 
-  /** What a branch has sent to a queue or topic that is removed may arrive or not. */
-  public void orphan(List<Copy> copies, String place) {
+  /** For sends to a queue that is removed before their commit, and a noLocal subscriber's own. */
+ public void mayMiss(List<Copy> copies, String reader) {
     for (Copy copy : copies) {
-      if (copy.place.equals(place)) {
-        copy.doubt();
+      if (copy.inbox.name.equals(reader)) { copy.doubt();
         copy.late = true;
       }
     }

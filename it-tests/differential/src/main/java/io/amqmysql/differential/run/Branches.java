@@ -67,7 +67,7 @@ final class Branches {
   private Sender shared(boolean failover) throws JMSException {
     Sender sender = shared.get(failover);
     if (sender == null) {
-      var connection = stage.links.connect(failover, true, factory -> {});
+      var connection = stage.links.connect(failover, true, "");
       sender = Sender.on(connection, ((XAConnection) connection).createXASession());
       shared.put(failover, sender);
     }
@@ -127,8 +127,9 @@ final class Branches {
       }
       for (Letter letter :
           part == 0 ? letters.subList(0, half) : letters.subList(half, letters.size())) {
-        branch.sends.put(letter, stage.model.route(letter, step.text("to")));
-        sender.send(step.text("to"), Messages.create(sender.session(), step, letter), letter, 0);
+        String to = step.text("to");
+ branch.sends.put(letter, reading == null ? stage.model.route(letter, to) : reading.route(letter, to));
+        sender.send(to, Messages.create(sender.session(), step, letter), letter, 0);
       }
       if (part == 0 && step.has("split")) {
         boolean suspends = step.is("split", "suspend");
@@ -228,7 +229,7 @@ final class Branches {
   }
 
   private void finishElsewhere(Branch branch, boolean commits) throws JMSException, XAException {
-    var connection = stage.links.connect(false, true, factory -> {});
+    var connection = stage.links.connect(false, true, "");
     finish(resource(((XAConnection) connection).createXASession()), branch, commits, true);
     stage.links.close(connection);
   }

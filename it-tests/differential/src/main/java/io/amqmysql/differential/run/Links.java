@@ -2,7 +2,9 @@ package io.amqmysql.differential.run;
 
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.apache.activemq.ActiveMQConnection;
@@ -19,16 +21,28 @@ final class Links {
 
   private final int port;
   private final List<ActiveMQConnection> open = new CopyOnWriteArrayList<>();
+ private final Map<String, ActiveMQConnection> shared = new HashMap<>();
 
   Links(int port) {
     this.port = port;
   }
 
-  ActiveMQConnection connect(boolean failover, boolean xa, Consumer<ActiveMQConnectionFactory> more)
-      throws JMSException {
+  /** A plain connection that consumers use in turn, which saves much of a story's time. */
+ ActiveMQConnection share(String clientId) throws JMSException {
+ ActiveMQConnection connection = shared.get(clientId);
+ if (connection == null) { connection = connect(false, false, clientId); shared.put(clientId, connection); }
+ return connection;
+ }
+
+ boolean isShared(ActiveMQConnection connection) { return shared.containsValue(connection); }
+
+ void closeShared() { List.copyOf(shared.values()).forEach(this::close); }
+
+ /** The client id may be empty. */
+ ActiveMQConnection connect(boolean failover, boolean xa, String clientId) throws JMSException {
+ if (!clientId.isEmpty() && shared.containsKey(clientId)) { close(shared.get(clientId)); }
     String url =
-        "tcp://127.0.0.1:%d?wireFormat.maxInactivityDuration=0&wireFormat.cacheEnabled=false"
-            .formatted(port);
+        "tcp://127.0.0.1:" + port + "?wireFormat.maxInactivityDuration=0&wireFormat.cacheEnabled=false" + "&wireFormat.tightEncodingEnabled=false";
     if (failover) {
       url = "failover:(" + url + ")?initialReconnectDelay=15&useExponentialBackOff=false";
     }
@@ -41,7 +55,7 @@ final class Links {
     factory.getRedeliveryPolicy().setMaximumRedeliveries(-1);
     factory.getRedeliveryPolicy().setInitialRedeliveryDelay(0);
     factory.getRedeliveryPolicy().setRedeliveryDelay(0);
-    more.accept(factory);
+    factory.setClientID(clientId.isEmpty() ? null : clientId);
     var connection = (ActiveMQConnection) factory.createConnection();
     open.add(connection);
     connection.start();
@@ -88,6 +102,7 @@ final class Links {
 
   void close(ActiveMQConnection connection) {
     open.remove(connection);
+ shared.values().remove(connection);
     try {
       connection.close();
     } catch (JMSException e) {

@@ -30,7 +30,7 @@ final class Neighbour {
   private Sender sender() throws IOException, JMSException {
     if (sender == null) {
       stage.site.neighbour();
-      var connection = links.connect(false, false, factory -> {});
+      var connection = links.connect(false, false, "");
       sender = Sender.on(connection, connection.createSession(false, Session.AUTO_ACKNOWLEDGE));
     }
     return sender;

@@ -36,9 +36,7 @@ final class Readers {
   /** Goes on with the reader's open consumer, if it has one. */
   void receive(String reader, Step step) throws Exception {
     try {
-      if (step.has("via")) {
-        close(reader);
-      }
+      
       Reading reading = open.get(reader);
       if (reading == null) {
         reading = connect(reader, step);
@@ -59,11 +57,7 @@ final class Readers {
   }
 
   void drain(String reader, Step step) throws Exception {
-    Reading reading = connect(reader, step);
-    reading.drain();
-    if (!reading.isClosed()) {
-      reading.close();
-    }
+    connect(reader, step).drain();
   }
 
   void close(String reader) throws JMSException {
@@ -83,6 +77,7 @@ final class Readers {
 
   void abandonAll() {
     List.copyOf(open.keySet()).forEach(this::abandon);
+ stage.links.closeShared();
   }
 
   /** An existing subscription is kept if it is the same, and otherwise made anew by the broker. */
@@ -110,7 +105,7 @@ final class Readers {
   }
 
   void unsubscribe(String name) throws JMSException {
-    var connection = stage.links.connect(false, false, factory -> factory.setClientID(name));
+    var connection = stage.links.connect(false, false, name);
     try {
       connection.createSession(false, Session.AUTO_ACKNOWLEDGE).unsubscribe(name);
     } catch (InvalidDestinationException e) {

@@ -23,7 +23,7 @@ import org.apache.activemq.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer on a connection of its own, with the messages that it has not acked. */
+/** One consumer with the messages that it has not acked. */
 final class Reading {
   private static final int ROUNDS_BEFORE_GIVING_UP = 8;
   private static final Map<String, Integer> MODES =
@@ -42,6 +42,7 @@ final class Reading {
   private final String mode;
   private final String selector;
   private final boolean syncAcks;
+ private final boolean noLocal;
   private final ActiveMQMessageConsumer consumer;
   private final List<Taken> unacked = new ArrayList<>();
   private boolean memoryIsFull;
@@ -54,16 +55,14 @@ final class Reading {
     mode = step.verb().equals("xa") ? "xa" : reader.equals(Names.ANY_QUEUE) ? "" : step.text("ack");
     selector = subscription == null ? step.text("selector") : "";
     syncAcks = step.has("syncAcks");
-    connection =
-        stage.links.connect(
-            step.has("via") && mode.equals("transacted"),
-            mode.equals("xa"),
-            factory -> {
-              factory.setClientID(subscription == null ? null : reader);
-              factory.setSendAcksAsync(!syncAcks);
-              factory.setOptimizeAcknowledge(mode.equals("optimized"));
-              factory.getPrefetchPolicy().setAll(Math.max(1, step.number("prefetch", 100)));
-            });
+ noLocal = subscription != null && subscription.has("noLocal");
+    String clientId = subscription == null ? "" : reader;
+ boolean failover = step.has("via") && mode.equals("transacted");
+ boolean plain = !failover && !mode.equals("xa") && !syncAcks && !stage.isRefusing();
+ connection = plain ? stage.links.share(clientId) : stage.links.connect(failover, mode.equals("xa"), clientId);
+ connection.setSendAcksAsync(!syncAcks);
+ connection.setOptimizeAcknowledge(mode.equals("optimized"));
+ connection.getPrefetchPolicy().setAll(Math.max(1, step.number("prefetch", 100)));
     try {
       int ack = MODES.getOrDefault(mode, Session.AUTO_ACKNOWLEDGE);
       session =
@@ -103,7 +102,7 @@ final class Reading {
     }
   }
 
-  /** Takes and acks until the broker has no more. */
+  /** Takes and acks until the broker has no more, and closes. */
   void drain() throws Exception {
     int idleRounds = 0;
     for (int taken = 0; taken < 10_000; taken++) {
@@ -116,10 +115,8 @@ final class Reading {
       } else if (stage.referee.expects(reader, "") && idleRounds < ROUNDS_BEFORE_GIVING_UP) {
         Thread.sleep(5L * idleRounds++);
       } else {
-        if (!memoryIsFull && !stage.model.holdsAnyBut(reader, copies())) {
-          close();
-          stage.referee.foundEmpty(reader);
-        }
+        close();
+ if (!memoryIsFull && !stage.model.holdsAny(reader)) { stage.referee.foundEmpty(reader); }
         return;
       }
     }
@@ -149,9 +146,7 @@ final class Reading {
     return message != null;
   }
 
-  List<Copy> copies() {
-    return copiesOf(unacked);
-  }
+  
 
   private static List<Copy> copiesOf(List<Taken> taken) {
     return taken.stream().flatMap(one -> one.copy().stream()).toList();
@@ -242,15 +237,22 @@ final class Reading {
         Letter letter = old.again(label, label + "#" + sends.size(), "", "sent on");
         ((ActiveMQMessage) taken.message()).setReadOnlyProperties(false);
         taken.message().setStringProperty("label", label);
-        sends.addAll(stage.model.route(letter, to));
+        sends.addAll(route(letter, to));
         sender.send(to, taken.message(), letter, 0);
       }
     }
   }
 
-  /** The unacked messages, which are then the caller's to settle. */
+  /** The copies of a send on this connection. */
+ List<Copy> route(Letter letter, String to) {
+ List<Copy> copies = stage.model.route(letter, to);
+ if (noLocal) { stage.model.mayMiss(copies, reader); }
+ return copies;
+ }
+
+ /** The unacked messages, which are then the caller's to settle. */
   List<Copy> release() {
-    List<Copy> copies = copies();
+    List<Copy> copies = copiesOf(unacked);
     unacked.clear();
     return copies;
   }
@@ -259,23 +261,20 @@ final class Reading {
     if (mode.equals("transacted")) {
       session.rollback();
     }
-    consumer.close();
-    Links.roundTrip(connection);
+    consumer.close(); session.close(); Links.roundTrip(connection);
+ if (!stage.links.isShared(connection)) { stage.links.close(connection); }
     end(acksByItself() ? Outcome.UNCONFIRMED : Outcome.ABSENT);
   }
 
   /** After its broker has gone, when what it acked by itself may not have arrived. */
-  void abandon() {
+  void abandon() { stage.links.close(connection);
     end(acksByItself() || stage.isRefusing() ? Outcome.UNKNOWN : Outcome.ABSENT);
   }
 
   private void end(Outcome acks) {
-    stage.links.close(connection);
     stage.model.ack(release(), acks);
     stage.model.consumerLeft(reader, !selector.isEmpty());
   }
 
-  boolean isClosed() {
-    return connection.isClosed();
-  }
+  
 }

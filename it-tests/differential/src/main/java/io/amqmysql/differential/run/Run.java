@@ -111,7 +111,8 @@ final class Run {
   private void clear(String reader, Step step) throws JMSException {
     for (String name : reader.equals(Names.ANY_QUEUE) ? Names.QUEUES : List.of(reader)) {
       branches.release(name);
-      if (!step.verb().equals("receive") || !name.equals(reader)) {
+      boolean goesOn = step.verb().equals("receive") && !step.has("via") && !step.has("refuse");
+ if (!goesOn || !name.equals(reader)) {
         readers.close(name);
       }
     }
@@ -191,7 +192,7 @@ final class Run {
       administrator.order(verb, "");
       mark("collection");
     } else if (!Names.isTopic(name)) {
-      model.orphan(branches.pendingSends(), name);
+      model.mayMiss(branches.pendingSends(), name);
       model.purge(name, administrator.order(verb, name));
     } else if (readers.subscriptions().stream().noneMatch(made -> made.is("to", Names.ANY_TOPIC))) {
       removeTopic(name);

@@ -47,7 +47,7 @@ final class Senders {
     String name = step.text("via") + (transacted ? " transacted" : " plain");
     Sender sender = senders.get(name);
     if (sender == null) {
-      var connection = stage.links.connect(step.has("via"), false, factory -> {});
+      var connection = stage.links.connect(step.has("via"), false, "");
       sender =
           Sender.on(connection, connection.createSession(transacted, Session.AUTO_ACKNOWLEDGE));
       senders.put(name, sender);

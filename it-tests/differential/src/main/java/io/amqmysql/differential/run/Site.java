@@ -104,7 +104,7 @@ final class Site implements AutoCloseable {
         .with("data", folder.resolve("data"))
         .with("kahadb", onKahaDb ? kahaDb() : "")
         .with("doomed", in == lasting ? "" : "yes")
-        .with("url", tables.url())
+        .with("url", tables.database.url())
         .with("username", tables.database.user())
         .with("password", tables.database.password())
         .with("leaseMillis", in == lasting ? 10_000 : 500);
@@ -133,7 +133,7 @@ final class Site implements AutoCloseable {
       words.addAll(
           config.has("scheduler") ? List.of("--from-scheduler", jobs) : List.of("--no-scheduler"));
     }
-    words.addAll(List.of("--url", plot.tables().url(), "--user", plot.tables().database.user()));
+    words.addAll(List.of("--url", plot.tables().database.url(), "--user", plot.tables().database.user()));
     Step command = Step.of("command");
     for (String word : words) {
       command = command.with(String.valueOf(command.settings().size()), word);

@@ -1,7 +1,7 @@
 package io.amqmysql.differential.run;
 
 import io.amqmysql.support.Database;
-import java.sql.DriverManager;
+import io.amqmysql.support.MySqlServer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,13 +18,10 @@ final class Tables implements AutoCloseable {
   private final List<String> triggers = new ArrayList<>();
 
   Tables() throws SQLException {
-    database = Database.create();
-  }
-
-  /** Without TLS, whose handshakes would take much of a story's time. */
-  String url() {
-    String url = database.url();
-    return url.contains("?") ? url : url + "?sslMode=DISABLED&allowPublicKeyRetrieval=true";
+    // Without TLS, whose handshakes would take much of a story's time.
+ MySqlServer shared = MySqlServer.shared();
+ String options = shared.urlOptions().isEmpty() ? "?sslMode=DISABLED&allowPublicKeyRetrieval=true" : shared.urlOptions();
+ database = new MySqlServer(shared.host(), shared.port(), options, shared.user(), shared.password()).newDatabase();
   }
 
   void empty() throws SQLException {
@@ -32,7 +29,7 @@ final class Tables implements AutoCloseable {
     if (tables.isEmpty()) {
       return;
     }
-    try (var connection = DriverManager.getConnection(url(), database.user(), database.password());
+    try (var connection = database.connect();
         var statement = connection.createStatement()) {
       connection.setAutoCommit(false);
       for (String table : tables) {

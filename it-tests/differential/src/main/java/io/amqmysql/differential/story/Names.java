@@ -29,7 +29,7 @@ public final class Names {
   }
 
   public static boolean isSubscription(String name) {
-    return name.matches("s\\d+");
+    return name.startsWith("s");
   }
 
   public static boolean isDead(String name) {
