@@ -16,7 +16,10 @@ enum KnownFault {
   REPLAY_TAKEN_FOR_A_RESEND(
       Owner.KAHADB,
       "It keeps one highest number for each producer, and drops a replayed branch below that."),
-  RECOVERED_BRANCH_MISSES_CURSOR(
+  RECOVERED_BRANCH_UPSETS_PAGING(Owner.KAHADB, "After a recovered branch's outcome, the queue's read position can skip or repeat messages."),
+ PAGES_WHAT_OTHERS_HOLD(Owner.KAHADB, "It pages a subscriber from a position, without asking which of the later rows it is owed."),
+ TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB(Owner.KAHADB, "Its scheduler drops a job whose send fails, as one to a transacted virtual topic always does."),
+ RECOVERED_BRANCH_MISSES_CURSOR(
       Owner.BROKER,
       "A vm or file cursor reads the store only at the start, and misses a recovered branch's outcome."),
   KEPT_CURSOR_PAGES_AGAIN(
@@ -42,9 +45,9 @@ enum KnownFault {
     return (owner == Owner.KAHADB ? "(KahaDB) " : "(the broker) ") + reason;
   }
 
-  /** KahaDB's faults also reach a message that was in KahaDB before an import. */
+  /** KahaDB's faults also show between an export and an import, and a loss there shows later. */
   static Optional<KnownFault> explaining(Finding finding, Story story, Side side) {
-    boolean metKahaDb = side == Side.KAHADB || finding.marks().contains("on KahaDB");
+    boolean metKahaDb = side == Side.KAHADB || story.isOnKahaDbAt(finding.step()) || has(finding, "resolved on KahaDB");
     return Arrays.stream(values())
         .filter(
             fault -> (metKahaDb || fault.owner == Owner.BROKER) && fault.explains(finding, story))
@@ -56,7 +59,10 @@ enum KnownFault {
     return switch (this) {
       case COLLECTED_UNDER_A_BRANCH -> missing && has(finding, "collection", "xa");
       case REPLAY_TAKEN_FOR_A_RESEND -> missing && has(finding, "via=failover", "xa");
-      case RECOVERED_BRANCH_MISSES_CURSOR ->
+      case RECOVERED_BRANCH_UPSETS_PAGING -> !Names.isSubscription(finding.reader()) && has(finding, "beside a recovered branch");
+ case PAGES_WHAT_OTHERS_HOLD -> Names.isSubscription(finding.reader()) && is(finding, Kind.STRAY, Kind.CAME_BACK, Kind.DOUBLED);
+ case TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB -> missing && story.broker().is("virtual", "transacted") && has(finding, "delay");
+ case RECOVERED_BRANCH_MISSES_CURSOR ->
           !hasStoreCursor(finding, story)
               && is(finding, Kind.WITHHELD, Kind.DISORDERED)
               && has(finding, "beside a recovered branch");

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.differential.story.Step;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
+
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -46,9 +46,10 @@ final class HostedBroker {
       }
       case "command" -> command(List.copyOf(order.settings().values()));
       case "threads" -> {
-        for (var thread : ManagementFactory.getThreadMXBean().dumpAllThreads(true, true)) {
-          LOG.warn("{}", thread);
-        }
+        Thread.getAllStackTraces().forEach((thread, frames) -> {
+ var stack = new Throwable(thread.getName() + " " + thread.getState());
+ stack.setStackTrace(frames);
+ LOG.warn("A thread of the host", stack); });
       }
       default -> {
         return new Operator(requireNonNull(service), config).obey(order);

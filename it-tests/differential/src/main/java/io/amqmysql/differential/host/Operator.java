@@ -2,7 +2,10 @@ package io.amqmysql.differential.host;
 
 import io.amqmysql.differential.story.Names;
 import io.amqmysql.differential.story.Step;
+import java.io.IOException;
 import java.net.URI;
+import org.apache.activemq.command.SubscriptionInfo;
+import org.apache.activemq.store.TopicMessageStore;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -163,7 +166,7 @@ record Operator(BrokerService service, Step config) {
           "the bridge to forward " + name,
           () ->
               Names.isTopic(name)
-                  ? counts.getDequeues().getCount() >= counts.getEnqueues().getCount()
+                  ? isForwarded(source)
                   : counts.getMessages().getCount() <= 0 || isStuck(name, source));
     } finally {
       for (NetworkConnector bridge : List.copyOf(service.getNetworkConnectors())) {
@@ -176,7 +179,17 @@ record Operator(BrokerService service, Step config) {
     }
   }
 
-  /** Whether a queue counts messages, yet has none for a bridge that is ready for them. */
+  /** Each bridge has a durable subscription of its own. */
+ private boolean isForwarded(Destination topic) throws IOException {
+ var store = (TopicMessageStore) topic.getMessageStore();
+ String bridge = service.getNetworkConnectors().get(0).getName();
+ for (SubscriptionInfo info : store.getAllSubscriptions()) {
+ if (info.getClientId().startsWith(bridge) && store.getMessageCount(info.getClientId(), info.getSubscriptionName()) > 0) { return false; }
+ }
+ return true;
+ }
+
+ /** Whether a queue counts messages, yet has none for a bridge that is ready for them. */
   private boolean isStuck(String name, Destination queue) throws Exception {
     var bridges = queue.getConsumers();
     long forwarded = queue.getDestinationStatistics().getDequeues().getCount();

@@ -64,7 +64,9 @@ public final class Model {
             .toList();
   }
 
-  public boolean holdsAny(String reader) {
+  public boolean mayHoldExpired(String reader) { return inbox(reader).copies.stream().anyMatch(copy -> copy.expired); }
+
+ public boolean holdsAny(String reader) {
     return inbox(reader).copies.stream().anyMatch(copy -> copy.held); }
 
   /** The copies that a send would make now. */
@@ -368,7 +370,8 @@ public final class Model {
 
   /** A retroactive subscription may get earlier messages from the store and from the policy. */
   public void subscribe(String name, String topic, String selector, boolean retroactive) {
-    var inbox = new Inbox(name, topic, selector);
+    unsubscribe(name);
+ var inbox = new Inbox(name, topic, selector);
     inboxes.put(name, inbox);
     published.forEach(
         (place, letters) -> {

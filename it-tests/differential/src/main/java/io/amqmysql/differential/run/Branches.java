@@ -244,6 +244,7 @@ final class Branches {
     stage.model.commit(copies, outcome);
     if (branch.recovered) {
       stage.model.markAll("beside a recovered branch");
+ if (stage.site.onKahaDb()) { stage.model.markAll("resolved on KahaDB"); }
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.amqmysql.differential.model.Letter;
 import io.amqmysql.differential.model.Outcome;
 import io.amqmysql.differential.run.Senders.Sender;
+import io.amqmysql.differential.story.Names;
 import io.amqmysql.differential.story.Step;
 import io.amqmysql.support.Wait;
 import jakarta.jms.JMSException;
@@ -55,7 +56,9 @@ final class Neighbour {
   void sendOverBridge(Step step) throws IOException, JMSException {
     String to = step.text("to");
     Sender there = sender();
-    List<Letter> letters = Messages.letters(step, stage.step, step.has("lose") ? "" : "bridge");
+    // The bridge's durable subscription there does not always keep the order.
+ boolean ordered = !step.has("lose") && !Names.isTopic(to);
+ List<Letter> letters = Messages.letters(step, stage.step, ordered ? "bridge" : "");
     stage.lose(step, "send", Math.min(step.number("at", 0), letters.size() - 1));
     bridge(stage.site.neighbour(), to, stage.site.plot.port());
     for (Letter letter : letters) {

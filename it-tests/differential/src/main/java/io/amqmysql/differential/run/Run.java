@@ -2,6 +2,7 @@ package io.amqmysql.differential.run;
 
 import io.amqmysql.differential.model.Finding.Kind;
 import io.amqmysql.differential.model.Model;
+import io.amqmysql.differential.model.Outcome;
 import io.amqmysql.differential.story.Names;
 import io.amqmysql.differential.story.Step;
 import io.amqmysql.differential.story.Story;
@@ -97,15 +98,10 @@ final class Run {
       site.broker().ask(Step.of("lose"));
       stage.links.awaitFailoverClients();
     }
-    if (site.onKahaDb() && site.side == Side.MYSQL) {
-      mark("on KahaDB");
-    }
+    
   }
 
-  private void mark(String mark) {
-    model.markAll(mark);
-    branches.pendingSends().forEach(copy -> copy.mark(mark));
-  }
+  
 
   /** Closes the consumers that would compete with the step. */
   private void clear(String reader, Step step) throws JMSException {
@@ -170,7 +166,7 @@ final class Run {
       try {
         call.run();
         return;
-      } catch (JMSException | Remote.OrderFailed e) {
+      } catch (JMSException e) {
         if (tries == 3) {
           throw e;
         }
@@ -190,8 +186,10 @@ final class Run {
     }
     if (verb.equals("collect")) {
       administrator.order(verb, "");
-      mark("collection");
+      model.markAll("collection"); branches.pendingSends().forEach(copy -> copy.mark("collection"));
     } else if (!Names.isTopic(name)) {
+ if (model.mayHoldExpired(name)) { return; // The broker can deadlock, if it makes a dead letter meanwhile.
+ }
       model.mayMiss(branches.pendingSends(), name);
       model.purge(name, administrator.order(verb, name));
     } else if (readers.subscriptions().stream().noneMatch(made -> made.is("to", Names.ANY_TOPIC))) {
@@ -209,12 +207,15 @@ final class Run {
     for (String name : names) {
       clear(name, Step.of("remove"));
     }
-    insist(() -> site.broker().ask("remove", topic));
     names.forEach(readers::forget);
+ boolean removed;
+ do {
+ removed = administrator.order("remove", topic) != Outcome.UNKNOWN;
     site.plot.tables().allow();
     site.stop();
     site.start();
     restarted(stage.isRefusing());
+ } while (!removed);
   }
 
   private void restart(String verb) throws Exception {
