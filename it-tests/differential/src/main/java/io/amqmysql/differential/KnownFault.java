@@ -16,16 +16,23 @@ enum KnownFault {
   REPLAY_TAKEN_FOR_A_RESEND(
       Owner.KAHADB,
       "It keeps one highest number for each producer, and drops a replayed branch below that."),
-  RECOVERED_BRANCH_UPSETS_PAGING(Owner.KAHADB, "After a recovered branch's outcome, the queue's read position can skip or repeat messages."),
- PAGES_WHAT_OTHERS_HOLD(Owner.KAHADB, "It pages a subscriber from a position, without asking which of the later rows it is owed."),
- TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB(Owner.KAHADB, "Its scheduler drops a job whose send fails, as one to a transacted virtual topic always does."),
- RECOVERED_BRANCH_MISSES_CURSOR(
+  RECOVERED_BRANCH_UPSETS_PAGING(
+      Owner.KAHADB,
+      "After a recovered branch's outcome, the queue's read position can skip or repeat messages."),
+  PAGES_WHAT_OTHERS_HOLD(
+      Owner.KAHADB,
+      "It pages a subscriber from a position, without asking which of the later rows it is owed."),
+  TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB(
+      Owner.KAHADB,
+      "Its scheduler drops a job whose send fails, as one to a transacted virtual topic always does."),
+  RECOVERED_BRANCH_MISSES_CURSOR(
       Owner.BROKER,
       "A vm or file cursor reads the store only at the start, and misses a recovered branch's outcome."),
   KEPT_CURSOR_PAGES_AGAIN(
       Owner.BROKER,
       "What a durable subscriber hands back stays in its cursor's cache, and is paged in as well."),
- EXPIRY_SCAN_OVERTAKES(Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread.");
+  EXPIRY_SCAN_OVERTAKES(
+      Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread.");
 
   /** A fault of the broker shows on any store. */
   private enum Owner {
@@ -47,7 +54,10 @@ enum KnownFault {
 
   /** KahaDB's faults also show between an export and an import, and a loss there shows later. */
   static Optional<KnownFault> explaining(Finding finding, Story story, Side side) {
-    boolean metKahaDb = side == Side.KAHADB || story.isOnKahaDbAt(finding.step()) || has(finding, "resolved on KahaDB");
+    boolean metKahaDb =
+        side == Side.KAHADB
+            || story.isOnKahaDbAt(finding.step())
+            || has(finding, "resolved on KahaDB");
     return Arrays.stream(values())
         .filter(
             fault -> (metKahaDb || fault.owner == Owner.BROKER) && fault.explains(finding, story))
@@ -59,10 +69,14 @@ enum KnownFault {
     return switch (this) {
       case COLLECTED_UNDER_A_BRANCH -> missing && has(finding, "collection", "xa");
       case REPLAY_TAKEN_FOR_A_RESEND -> missing && has(finding, "via=failover", "xa");
-      case RECOVERED_BRANCH_UPSETS_PAGING -> !Names.isSubscription(finding.reader()) && has(finding, "beside a recovered branch");
- case PAGES_WHAT_OTHERS_HOLD -> Names.isSubscription(finding.reader()) && is(finding, Kind.STRAY, Kind.CAME_BACK, Kind.DOUBLED);
- case TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB -> missing && story.broker().is("virtual", "transacted") && has(finding, "delay");
- case RECOVERED_BRANCH_MISSES_CURSOR ->
+      case RECOVERED_BRANCH_UPSETS_PAGING ->
+          !Names.isSubscription(finding.reader()) && has(finding, "beside a recovered branch");
+      case PAGES_WHAT_OTHERS_HOLD ->
+          Names.isSubscription(finding.reader())
+              && is(finding, Kind.STRAY, Kind.CAME_BACK, Kind.DOUBLED);
+      case TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB ->
+          missing && story.broker().is("virtual", "transacted") && has(finding, "delay");
+      case RECOVERED_BRANCH_MISSES_CURSOR ->
           !hasStoreCursor(finding, story)
               && is(finding, Kind.WITHHELD, Kind.DISORDERED)
               && has(finding, "beside a recovered branch");
@@ -72,7 +86,10 @@ enum KnownFault {
               && !story.broker().has("offlineCursors")
               && is(finding, Kind.DOUBLED, Kind.CAME_BACK, Kind.DISORDERED)
               && has(finding, "outlived a consumer");
- case EXPIRY_SCAN_OVERTAKES -> !Names.isSubscription(finding.reader()) && story.broker().has("expiryScan") && is(finding, Kind.DISORDERED);
+      case EXPIRY_SCAN_OVERTAKES ->
+          !Names.isSubscription(finding.reader())
+              && story.broker().has("expiryScan")
+              && is(finding, Kind.DISORDERED);
     };
   }
 

@@ -132,7 +132,7 @@ final class Brokers {
     policy.setPrioritizedMessages(config.has("priorities"));
     policy.setProducerFlowControl(!config.has("flowControl"));
     policy.setOptimizedDispatch(config.has("optimizedDispatch"));
-    
+
     policy.setLazyDispatch(config.has("lazyDispatch"));
     policy.setReduceMemoryFootprint(config.has("reduceMemory"));
     policy.setExpireMessagesPeriod(config.number("expiryScan", 30_000));

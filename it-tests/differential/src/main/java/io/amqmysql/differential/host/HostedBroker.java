@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.amqmysql.differential.story.Step;
 import java.io.IOException;
-
 import java.lang.reflect.InvocationTargetException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -46,10 +45,13 @@ final class HostedBroker {
       }
       case "command" -> command(List.copyOf(order.settings().values()));
       case "threads" -> {
-        Thread.getAllStackTraces().forEach((thread, frames) -> {
- var stack = new Throwable(thread.getName() + " " + thread.getState());
- stack.setStackTrace(frames);
- LOG.warn("A thread of the host", stack); });
+        Thread.getAllStackTraces()
+            .forEach(
+                (thread, frames) -> {
+                  var stack = new Throwable(thread.getName() + " " + thread.getState());
+                  stack.setStackTrace(frames);
+                  LOG.warn("A thread of the host", stack);
+                });
       }
       default -> {
         return new Operator(requireNonNull(service), config).obey(order);

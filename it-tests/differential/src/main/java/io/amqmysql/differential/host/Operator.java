@@ -4,8 +4,6 @@ import io.amqmysql.differential.story.Names;
 import io.amqmysql.differential.story.Step;
 import java.io.IOException;
 import java.net.URI;
-import org.apache.activemq.command.SubscriptionInfo;
-import org.apache.activemq.store.TopicMessageStore;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -20,8 +18,10 @@ import org.apache.activemq.broker.region.Queue;
 import org.apache.activemq.broker.region.RegionBroker;
 import org.apache.activemq.broker.region.TopicRegion;
 import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.SubscriptionInfo;
 import org.apache.activemq.network.DiscoveryNetworkConnector;
 import org.apache.activemq.network.NetworkConnector;
+import org.apache.activemq.store.TopicMessageStore;
 
 /** What an administrator does to a running broker, and the conditions that the judge waits for. */
 record Operator(BrokerService service, Step config) {
@@ -180,16 +180,19 @@ record Operator(BrokerService service, Step config) {
   }
 
   /** Each bridge has a durable subscription of its own. */
- private boolean isForwarded(Destination topic) throws IOException {
- var store = (TopicMessageStore) topic.getMessageStore();
- String bridge = service.getNetworkConnectors().get(0).getName();
- for (SubscriptionInfo info : store.getAllSubscriptions()) {
- if (info.getClientId().startsWith(bridge) && store.getMessageCount(info.getClientId(), info.getSubscriptionName()) > 0) { return false; }
- }
- return true;
- }
+  private boolean isForwarded(Destination topic) throws IOException {
+    var store = (TopicMessageStore) topic.getMessageStore();
+    String bridge = service.getNetworkConnectors().get(0).getName();
+    for (SubscriptionInfo info : store.getAllSubscriptions()) {
+      if (info.getClientId().startsWith(bridge)
+          && store.getMessageCount(info.getClientId(), info.getSubscriptionName()) > 0) {
+        return false;
+      }
+    }
+    return true;
+  }
 
- /** Whether a queue counts messages, yet has none for a bridge that is ready for them. */
+  /** Whether a queue counts messages, yet has none for a bridge that is ready for them. */
   private boolean isStuck(String name, Destination queue) throws Exception {
     var bridges = queue.getConsumers();
     long forwarded = queue.getDestinationStatistics().getDequeues().getCount();

@@ -64,10 +64,13 @@ public final class Model {
             .toList();
   }
 
-  public boolean mayHoldExpired(String reader) { return inbox(reader).copies.stream().anyMatch(copy -> copy.expired); }
+  public boolean mayHoldExpired(String reader) {
+    return inbox(reader).copies.stream().anyMatch(copy -> copy.expired);
+  }
 
- public boolean holdsAny(String reader) {
-    return inbox(reader).copies.stream().anyMatch(copy -> copy.held); }
+  public boolean holdsAny(String reader) {
+    return inbox(reader).copies.stream().anyMatch(copy -> copy.held);
+  }
 
   /** The copies that a send would make now. */
   public List<Copy> route(Letter letter, String to) {
@@ -101,7 +104,7 @@ public final class Model {
   private void duplicate(Copy copy) {
     copy.doubt();
     copy.mark("twin");
-    
+
     if (!Names.isDead(copy.place)) {
       mayDie(copy);
     }
@@ -172,9 +175,11 @@ public final class Model {
         continue;
       }
       copy.inbox.copies.add(copy);
- List<Copy> alike = copy.inbox.labelled(copy.letter.label());
- if (alike.size() > 1) { alike.forEach(twin -> twin.mark("twin")); }
- if (copy.letter.expires() && !Names.isDead(copy.place) && !copy.marks.contains("moved")) {
+      List<Copy> alike = copy.inbox.labelled(copy.letter.label());
+      if (alike.size() > 1) {
+        alike.forEach(twin -> twin.mark("twin"));
+      }
+      if (copy.letter.expires() && !Names.isDead(copy.place) && !copy.marks.contains("moved")) {
         expire(copy, outcome);
       } else if (outcome == Outcome.UNKNOWN || !copy.letter.persistent()) {
         copy.doubt();
@@ -254,7 +259,7 @@ public final class Model {
     for (String name : reader.equals(Names.ANY_QUEUE) ? Names.QUEUES : List.of(reader)) {
       for (Copy copy : inbox(name).copies) {
         boolean again = !copy.marks.add("outlived a consumer");
- copy.displaced |= selective || (again && copy.inbox.isQueue());
+        copy.displaced |= selective || (again && copy.inbox.isQueue());
       }
     }
   }
@@ -360,9 +365,10 @@ public final class Model {
   }
 
   /** For sends to a queue that is removed before their commit, and a noLocal subscriber's own. */
- public void mayMiss(List<Copy> copies, String reader) {
+  public void mayMiss(List<Copy> copies, String reader) {
     for (Copy copy : copies) {
-      if (copy.inbox.name.equals(reader)) { copy.doubt();
+      if (copy.inbox.name.equals(reader)) {
+        copy.doubt();
         copy.late = true;
       }
     }
@@ -371,7 +377,7 @@ public final class Model {
   /** A retroactive subscription may get earlier messages from the store and from the policy. */
   public void subscribe(String name, String topic, String selector, boolean retroactive) {
     unsubscribe(name);
- var inbox = new Inbox(name, topic, selector);
+    var inbox = new Inbox(name, topic, selector);
     inboxes.put(name, inbox);
     published.forEach(
         (place, letters) -> {

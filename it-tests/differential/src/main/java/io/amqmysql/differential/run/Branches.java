@@ -128,7 +128,8 @@ final class Branches {
       for (Letter letter :
           part == 0 ? letters.subList(0, half) : letters.subList(half, letters.size())) {
         String to = step.text("to");
- branch.sends.put(letter, reading == null ? stage.model.route(letter, to) : reading.route(letter, to));
+        branch.sends.put(
+            letter, reading == null ? stage.model.route(letter, to) : reading.route(letter, to));
         sender.send(to, Messages.create(sender.session(), step, letter), letter, 0);
       }
       if (part == 0 && step.has("split")) {
@@ -244,7 +245,9 @@ final class Branches {
     stage.model.commit(copies, outcome);
     if (branch.recovered) {
       stage.model.markAll("beside a recovered branch");
- if (stage.site.onKahaDb()) { stage.model.markAll("resolved on KahaDB"); }
+      if (stage.site.onKahaDb()) {
+        stage.model.markAll("resolved on KahaDB");
+      }
     }
   }
 

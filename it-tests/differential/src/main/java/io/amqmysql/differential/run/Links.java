@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
@@ -21,28 +20,40 @@ final class Links {
 
   private final int port;
   private final List<ActiveMQConnection> open = new CopyOnWriteArrayList<>();
- private final Map<String, ActiveMQConnection> shared = new HashMap<>();
+  private final Map<String, ActiveMQConnection> shared = new HashMap<>();
 
   Links(int port) {
     this.port = port;
   }
 
   /** A plain connection that consumers use in turn, which saves much of a story's time. */
- ActiveMQConnection share(String clientId) throws JMSException {
- ActiveMQConnection connection = shared.get(clientId);
- if (connection == null) { connection = connect(false, false, clientId); shared.put(clientId, connection); }
- return connection;
- }
+  ActiveMQConnection share(String clientId) throws JMSException {
+    ActiveMQConnection connection = shared.get(clientId);
+    if (connection == null) {
+      connection = connect(false, false, clientId);
+      shared.put(clientId, connection);
+    }
+    return connection;
+  }
 
- boolean isShared(ActiveMQConnection connection) { return shared.containsValue(connection); }
+  boolean isShared(ActiveMQConnection connection) {
+    return shared.containsValue(connection);
+  }
 
- void closeShared() { List.copyOf(shared.values()).forEach(this::close); }
+  void closeShared() {
+    List.copyOf(shared.values()).forEach(this::close);
+  }
 
- /** The client id may be empty. */
- ActiveMQConnection connect(boolean failover, boolean xa, String clientId) throws JMSException {
- if (!clientId.isEmpty() && shared.containsKey(clientId)) { close(shared.get(clientId)); }
+  /** The client id may be empty. */
+  ActiveMQConnection connect(boolean failover, boolean xa, String clientId) throws JMSException {
+    if (!clientId.isEmpty() && shared.containsKey(clientId)) {
+      close(shared.get(clientId));
+    }
     String url =
-        "tcp://127.0.0.1:" + port + "?wireFormat.maxInactivityDuration=0&wireFormat.cacheEnabled=false" + "&wireFormat.tightEncodingEnabled=false";
+        "tcp://127.0.0.1:"
+            + port
+            + "?wireFormat.maxInactivityDuration=0&wireFormat.cacheEnabled=false"
+            + "&wireFormat.tightEncodingEnabled=false";
     if (failover) {
       url = "failover:(" + url + ")?initialReconnectDelay=15&useExponentialBackOff=false";
     }
@@ -102,7 +113,7 @@ final class Links {
 
   void close(ActiveMQConnection connection) {
     open.remove(connection);
- shared.values().remove(connection);
+    shared.values().remove(connection);
     try {
       connection.close();
     } catch (JMSException e) {

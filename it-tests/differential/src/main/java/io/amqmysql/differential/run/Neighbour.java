@@ -57,8 +57,8 @@ final class Neighbour {
     String to = step.text("to");
     Sender there = sender();
     // The bridge's durable subscription there does not always keep the order.
- boolean ordered = !step.has("lose") && !Names.isTopic(to);
- List<Letter> letters = Messages.letters(step, stage.step, ordered ? "bridge" : "");
+    boolean ordered = !step.has("lose") && !Names.isTopic(to);
+    List<Letter> letters = Messages.letters(step, stage.step, ordered ? "bridge" : "");
     stage.lose(step, "send", Math.min(step.number("at", 0), letters.size() - 1));
     bridge(stage.site.neighbour(), to, stage.site.plot.port());
     for (Letter letter : letters) {

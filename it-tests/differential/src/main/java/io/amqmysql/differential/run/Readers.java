@@ -36,7 +36,7 @@ final class Readers {
   /** Goes on with the reader's open consumer, if it has one. */
   void receive(String reader, Step step) throws Exception {
     try {
-      
+
       Reading reading = open.get(reader);
       if (reading == null) {
         reading = connect(reader, step);
@@ -77,7 +77,7 @@ final class Readers {
 
   void abandonAll() {
     List.copyOf(open.keySet()).forEach(this::abandon);
- stage.links.closeShared();
+    stage.links.closeShared();
   }
 
   /** An existing subscription is kept if it is the same, and otherwise made anew by the broker. */

@@ -42,7 +42,7 @@ final class Reading {
   private final String mode;
   private final String selector;
   private final boolean syncAcks;
- private final boolean noLocal;
+  private final boolean noLocal;
   private final ActiveMQMessageConsumer consumer;
   private final List<Taken> unacked = new ArrayList<>();
   private boolean memoryIsFull;
@@ -55,14 +55,17 @@ final class Reading {
     mode = step.verb().equals("xa") ? "xa" : reader.equals(Names.ANY_QUEUE) ? "" : step.text("ack");
     selector = subscription == null ? step.text("selector") : "";
     syncAcks = step.has("syncAcks");
- noLocal = subscription != null && subscription.has("noLocal");
+    noLocal = subscription != null && subscription.has("noLocal");
     String clientId = subscription == null ? "" : reader;
- boolean failover = step.has("via") && mode.equals("transacted");
- boolean plain = !failover && !mode.equals("xa") && !syncAcks && !stage.isRefusing();
- connection = plain ? stage.links.share(clientId) : stage.links.connect(failover, mode.equals("xa"), clientId);
- connection.setSendAcksAsync(!syncAcks);
- connection.setOptimizeAcknowledge(mode.equals("optimized"));
- connection.getPrefetchPolicy().setAll(Math.max(1, step.number("prefetch", 100)));
+    boolean failover = step.has("via") && mode.equals("transacted");
+    boolean plain = !failover && !mode.equals("xa") && !syncAcks && !stage.isRefusing();
+    connection =
+        plain
+            ? stage.links.share(clientId)
+            : stage.links.connect(failover, mode.equals("xa"), clientId);
+    connection.setSendAcksAsync(!syncAcks);
+    connection.setOptimizeAcknowledge(mode.equals("optimized"));
+    connection.getPrefetchPolicy().setAll(Math.max(1, step.number("prefetch", 100)));
     try {
       int ack = MODES.getOrDefault(mode, Session.AUTO_ACKNOWLEDGE);
       session =
@@ -116,7 +119,9 @@ final class Reading {
         Thread.sleep(5L * idleRounds++);
       } else {
         close();
- if (!memoryIsFull && !stage.model.holdsAny(reader)) { stage.referee.foundEmpty(reader); }
+        if (!memoryIsFull && !stage.model.holdsAny(reader)) {
+          stage.referee.foundEmpty(reader);
+        }
         return;
       }
     }
@@ -145,8 +150,6 @@ final class Reading {
     }
     return message != null;
   }
-
-  
 
   private static List<Copy> copiesOf(List<Taken> taken) {
     return taken.stream().flatMap(one -> one.copy().stream()).toList();
@@ -244,13 +247,15 @@ final class Reading {
   }
 
   /** The copies of a send on this connection. */
- List<Copy> route(Letter letter, String to) {
- List<Copy> copies = stage.model.route(letter, to);
- if (noLocal) { stage.model.mayMiss(copies, reader); }
- return copies;
- }
+  List<Copy> route(Letter letter, String to) {
+    List<Copy> copies = stage.model.route(letter, to);
+    if (noLocal) {
+      stage.model.mayMiss(copies, reader);
+    }
+    return copies;
+  }
 
- /** The unacked messages, which are then the caller's to settle. */
+  /** The unacked messages, which are then the caller's to settle. */
   List<Copy> release() {
     List<Copy> copies = copiesOf(unacked);
     unacked.clear();
@@ -261,13 +266,18 @@ final class Reading {
     if (mode.equals("transacted")) {
       session.rollback();
     }
-    consumer.close(); session.close(); Links.roundTrip(connection);
- if (!stage.links.isShared(connection)) { stage.links.close(connection); }
+    consumer.close();
+    session.close();
+    Links.roundTrip(connection);
+    if (!stage.links.isShared(connection)) {
+      stage.links.close(connection);
+    }
     end(acksByItself() ? Outcome.UNCONFIRMED : Outcome.ABSENT);
   }
 
   /** After its broker has gone, when what it acked by itself may not have arrived. */
-  void abandon() { stage.links.close(connection);
+  void abandon() {
+    stage.links.close(connection);
     end(acksByItself() || stage.isRefusing() ? Outcome.UNKNOWN : Outcome.ABSENT);
   }
 
@@ -275,6 +285,4 @@ final class Reading {
     stage.model.ack(release(), acks);
     stage.model.consumerLeft(reader, !selector.isEmpty());
   }
-
-  
 }

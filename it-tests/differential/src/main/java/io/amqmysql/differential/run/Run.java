@@ -98,17 +98,14 @@ final class Run {
       site.broker().ask(Step.of("lose"));
       stage.links.awaitFailoverClients();
     }
-    
   }
-
-  
 
   /** Closes the consumers that would compete with the step. */
   private void clear(String reader, Step step) throws JMSException {
     for (String name : reader.equals(Names.ANY_QUEUE) ? Names.QUEUES : List.of(reader)) {
       branches.release(name);
       boolean goesOn = step.verb().equals("receive") && !step.has("via") && !step.has("refuse");
- if (!goesOn || !name.equals(reader)) {
+      if (!goesOn || !name.equals(reader)) {
         readers.close(name);
       }
     }
@@ -186,10 +183,12 @@ final class Run {
     }
     if (verb.equals("collect")) {
       administrator.order(verb, "");
-      model.markAll("collection"); branches.pendingSends().forEach(copy -> copy.mark("collection"));
+      model.markAll("collection");
+      branches.pendingSends().forEach(copy -> copy.mark("collection"));
     } else if (!Names.isTopic(name)) {
- if (model.mayHoldExpired(name)) { return; // The broker can deadlock, if it makes a dead letter meanwhile.
- }
+      if (model.mayHoldExpired(name)) {
+        return; // The broker can deadlock, if it makes a dead letter meanwhile.
+      }
       model.mayMiss(branches.pendingSends(), name);
       model.purge(name, administrator.order(verb, name));
     } else if (readers.subscriptions().stream().noneMatch(made -> made.is("to", Names.ANY_TOPIC))) {
@@ -208,14 +207,14 @@ final class Run {
       clear(name, Step.of("remove"));
     }
     names.forEach(readers::forget);
- boolean removed;
- do {
- removed = administrator.order("remove", topic) != Outcome.UNKNOWN;
-    site.plot.tables().allow();
-    site.stop();
-    site.start();
-    restarted(stage.isRefusing());
- } while (!removed);
+    boolean removed;
+    do {
+      removed = administrator.order("remove", topic) != Outcome.UNKNOWN;
+      site.plot.tables().allow();
+      site.stop();
+      site.start();
+      restarted(stage.isRefusing());
+    } while (!removed);
   }
 
   private void restart(String verb) throws Exception {

@@ -133,7 +133,8 @@ final class Site implements AutoCloseable {
       words.addAll(
           config.has("scheduler") ? List.of("--from-scheduler", jobs) : List.of("--no-scheduler"));
     }
-    words.addAll(List.of("--url", plot.tables().database.url(), "--user", plot.tables().database.user()));
+    words.addAll(
+        List.of("--url", plot.tables().database.url(), "--user", plot.tables().database.user()));
     Step command = Step.of("command");
     for (String word : words) {
       command = command.with(String.valueOf(command.settings().size()), word);

@@ -19,9 +19,14 @@ final class Tables implements AutoCloseable {
 
   Tables() throws SQLException {
     // Without TLS, whose handshakes would take much of a story's time.
- MySqlServer shared = MySqlServer.shared();
- String options = shared.urlOptions().isEmpty() ? "?sslMode=DISABLED&allowPublicKeyRetrieval=true" : shared.urlOptions();
- database = new MySqlServer(shared.host(), shared.port(), options, shared.user(), shared.password()).newDatabase();
+    MySqlServer shared = MySqlServer.shared();
+    String options =
+        shared.urlOptions().isEmpty()
+            ? "?sslMode=DISABLED&allowPublicKeyRetrieval=true"
+            : shared.urlOptions();
+    database =
+        new MySqlServer(shared.host(), shared.port(), options, shared.user(), shared.password())
+            .newDatabase();
   }
 
   void empty() throws SQLException {

@@ -76,14 +76,18 @@ public final class Generator {
     int length = 14 + random.nextInt(16);
     while (steps.size() < length) {
       Step step = onKahaDb && chance(20) ? transfer() : pick(choices).get();
- steps.add(step);
- if (step.verb().equals("xa") && !step.has("end") && chance(30)) { disturb(); }
- }
+      steps.add(step);
+      if (step.verb().equals("xa") && !step.has("end") && chance(30)) {
+        disturb();
+      }
+    }
     if (onKahaDb) {
       steps.add(transfer());
     }
-    for (int left = random.nextInt(branches.size() + 1); left > 0; left--) { steps.add(resolve()); }
- if (themes.contains(Theme.CRASH)) {
+    for (int left = random.nextInt(branches.size() + 1); left > 0; left--) {
+      steps.add(resolve());
+    }
+    if (themes.contains(Theme.CRASH)) {
       int at = length / 3 + random.nextInt(length / 2);
       steps.add(at, Step.of("crash").with("standby", maybe(40, "yes")));
     }
@@ -94,12 +98,14 @@ public final class Generator {
   }
 
   /** A prepared branch has to outlast events. */
- private void disturb() {
- steps.add(has(Theme.TRANSFER) ? transfer() : Step.of("restart"));
- if (chance(50) && !onKahaDb) { steps.add(Step.of("collect")); }
- }
+  private void disturb() {
+    steps.add(has(Theme.TRANSFER) ? transfer() : Step.of("restart"));
+    if (chance(50) && !onKahaDb) {
+      steps.add(Step.of("collect"));
+    }
+  }
 
- private void chooseDestinations() {
+  private void chooseDestinations() {
     boolean both = has(Theme.COMPOSITE) || has(Theme.WILDCARDS) || has(Theme.JMX) || chance(25);
     queues.addAll(Names.QUEUES.subList(0, both ? 2 : 1));
     targets.addAll(queues);
@@ -147,7 +153,15 @@ public final class Generator {
         .with("expiryScan", maybe(Theme.EXPIRY, 60, 50))
         .with("deadLetters", maybe(40, "individual", "individual", "discard", "notExpired"))
         .with("persistRedelivered", maybe(15, "on"))
-        .with("virtual", maybe(Theme.VIRTUAL, 75, "keepDestination", "keepDestination", "transacted", "concurrent"))
+        .with(
+            "virtual",
+            maybe(
+                Theme.VIRTUAL,
+                75,
+                "keepDestination",
+                "keepDestination",
+                "transacted",
+                "concurrent"))
         .with("recovery", hasTopics ? maybe(20, "last", "count", "size", "timed") : "")
         .with("offlineCursors", mayDropCursors ? maybe(30, "off") : "")
         .with("auditBridges", maybe(Theme.NEIGHBOUR, 20, "on"));

@@ -52,15 +52,15 @@ public record Story(Step broker, List<Step> steps) {
   }
 
   /** Whether this store's side runs on KahaDB during the step, counted from 1. */
- public boolean isOnKahaDbAt(int step) {
- boolean onKahaDb = broker.has("start");
- for (Step earlier : steps.subList(0, Math.max(0, step - 1))) {
- onKahaDb = earlier.verb().equals("export") || (onKahaDb && !earlier.verb().equals("import"));
- }
- return onKahaDb;
- }
+  public boolean isOnKahaDbAt(int step) {
+    boolean onKahaDb = broker.has("start");
+    for (Step earlier : steps.subList(0, Math.max(0, step - 1))) {
+      onKahaDb = earlier.verb().equals("export") || (onKahaDb && !earlier.verb().equals("import"));
+    }
+    return onKahaDb;
+  }
 
- /** The first line, and what else the broker needs for these steps. */
+  /** The first line, and what else the broker needs for these steps. */
   public Step configuration() {
     return broker
         .with("scheduler", flag(any(step -> step.has("delay"))))
