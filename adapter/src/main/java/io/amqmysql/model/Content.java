@@ -52,6 +52,17 @@ public record Content(
         new Payload(BodyType.OTHER, new byte[0], null), messageId, 0, 0, null, null, null);
   }
 
+  public Content withoutBody() {
+    return new Content(
+        new Payload(payload.bodyType(), payload.envelope(), null),
+        messageId,
+        sentMillis,
+        expiresMillis,
+        headers,
+        properties,
+        preview);
+  }
+
   private static int utf8Length(@Nullable String text) {
     return text == null ? 0 : text.getBytes(UTF_8).length;
   }

@@ -18,6 +18,7 @@ import io.amqmysql.model.Totals;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.ConsumerId;
@@ -49,6 +50,9 @@ abstract class DestinationStore extends AbstractMessageStore {
   private volatile int id;
   private volatile boolean removed;
   private volatile boolean collected;
+
+  /** While the broker removes the destination: takes the refusal that it is told of afterwards. */
+  private volatile @Nullable AtomicReference<RejectedException> lateRefusal;
 
   final SendGate gate = new SendGate();
 
@@ -177,14 +181,13 @@ abstract class DestinationStore extends AbstractMessageStore {
       }
       throw e;
     }
-    int priority = Math.max(0, Math.min(message.getPriority(), Backlog.PRIORITIES - 1));
-    var send = new Send(shared, this, context, message, content, priority, mode);
+    var send = new Send(shared, this, context, message, content, Send.priorityOf(message), mode);
     if (mode == Send.Mode.TRANSACTED) {
       shared.transactions().enlist(message.getTransactionId(), send);
       return null;
     }
     Ticket ticket = shared.sequencer().submit(List.of(send));
-    if (mode == Send.Mode.CONFIRMED || ticket.isDone()) {
+    if (mode == Send.Mode.CONFIRMED || shared.sequencer().isHalted()) {
       return new Submitted(send, ticket);
     }
     shared.sequencer().wake();
@@ -452,10 +455,35 @@ abstract class DestinationStore extends AbstractMessageStore {
                     onCommit.run();
                     clear();
                   });
-          if (!removed) {
-            shared.sequencer().run(List.of(removal, effect));
+          AtomicReference<RejectedException> late = lateRefusal;
+          try {
+            if (!removed && (late == null || late.get() == null)) {
+              shared.sequencer().run(List.of(removal, effect));
+            }
+          } catch (RejectedException e) {
+            if (late == null) {
+              throw e;
+            }
+            late.set(e);
           }
         });
+  }
+
+  /**
+   * Lets the broker finish its removal before it hears of a refusal, or it would be left with half
+   * a destination. The next use then makes a new one on this store.
+   */
+  final void removeThrough(SendGate.Work<Exception> broker) throws Exception {
+    var refusal = new AtomicReference<RejectedException>();
+    lateRefusal = refusal;
+    try {
+      broker.run();
+    } finally {
+      lateRefusal = null;
+    }
+    if (refusal.get() != null) {
+      throw refusal.get();
+    }
   }
 
   @Override

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.ActiveMQMessage;
 import org.apache.activemq.command.Message;
@@ -75,16 +74,18 @@ final class RecoveredTransaction {
         acks.add(ack);
       }
     }
-    Message[] sends =
-        stored.actions().stream()
-            .flatMap(
-                action ->
-                    action instanceof PreparedAction.Send send
-                        ? Stream.of(message(send))
-                        : Stream.<Message>empty())
-            .filter(message -> modeOf(message) == Send.Mode.RECOVERED)
-            .toArray(Message[]::new);
-    listener.recover(xid(), sends, acks.toArray(MessageAck[]::new));
+    var sends = new ArrayList<Message>();
+    for (PreparedAction action : stored.actions()) {
+      if (action instanceof PreparedAction.Send send) {
+        Message message = message(send);
+        if (modeOf(send, message) == Send.Mode.RECOVERED) {
+          // A virtual topic's copy can name the topic, but the broker must wake where it is stored.
+          message.setDestination(Names.toDestination(send.destination()));
+          sends.add(message);
+        }
+      }
+    }
+    listener.recover(xid(), sends.toArray(Message[]::new), acks.toArray(MessageAck[]::new));
   }
 
   List<Step> commitSteps() throws IOException {
@@ -100,7 +101,7 @@ final class RecoveredTransaction {
                 message,
                 send.content(),
                 send.priority(),
-                modeOf(message)));
+                modeOf(send, message)));
       } else if (action instanceof PreparedAction.Job job) {
         steps.add(
             jobs.add(
@@ -152,8 +153,8 @@ final class RecoveredTransaction {
   }
 
   /** The broker must not hear of a resumed send as well, or it would count the message twice. */
-  private static Send.Mode modeOf(Message message) {
-    return message.getDestination().isQueue() && !(message instanceof Unreadable)
+  private static Send.Mode modeOf(PreparedAction.Send send, Message message) {
+    return !send.destination().topic() && !(message instanceof Unreadable)
         ? Send.Mode.RESUMED
         : Send.Mode.RECOVERED;
   }
@@ -169,8 +170,8 @@ final class RecoveredTransaction {
       LOG.error("A prepared message for {} is unreadable. {}", send.destination(), e.getMessage());
       message = new Unreadable();
       message.setMessageId(new MessageId(new IdGenerator("unreadable").generateId() + ":0:0:0"));
+      message.setDestination(Names.toDestination(send.destination()));
     }
-    message.setDestination(Names.toDestination(send.destination()));
     return message;
   }
 }

@@ -2,6 +2,7 @@ package io.amqmysql.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.amqmysql.model.Backlog;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.Locator;
@@ -84,6 +85,10 @@ final class Send implements Step {
     this.mode = mode;
     this.onlyCopy =
         mode == Mode.UNCONFIRMED ? !(context instanceof BulkContext) : DeadLetters.sendsOnlyCopy();
+  }
+
+  static int priorityOf(Message message) {
+    return Math.max(0, Math.min(message.getPriority(), Backlog.PRIORITIES - 1));
   }
 
   /** The scheduler's context has a connection too, but no connector. */
@@ -178,11 +183,7 @@ final class Send implements Step {
   @Override
   public void refused(RejectedException refusal) {
     if (onlyCopy) {
-      shared
-          .sequencer()
-          .submitUnheard(
-              new Change.KeepRefused(
-                  store.name, priority, content, String.valueOf(refusal.getMessage())));
+      shared.sequencer().keep(store.name, priority, content, refusal);
     }
   }
 

@@ -5,6 +5,7 @@ import io.amqmysql.commit.GroupCommit;
 import io.amqmysql.commit.Ticket;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
+import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.HaltedException;
 import io.amqmysql.model.RejectedException;
 import io.amqmysql.model.Threads;
@@ -113,10 +114,22 @@ public final class Sequencer {
         });
   }
 
-  /** Queues a change that nobody waits for, and that stays undone if MySQL refuses it. */
-  void submitUnheard(Change change) {
-    commit.submit(List.of(change), Ticket.Outcome.IGNORED);
+  /** Sets aside a refused message whose sender cannot be told, or as much of it as fits. */
+  void keep(DestinationName destination, int priority, Content content, RejectedException refusal) {
+    Content kept =
+        (long) content.sizeBytes() + COPY_OVERHEAD_BYTES > writer.maxPacketBytes()
+            ? content.withoutBody()
+            : content;
+    commit.submit(
+        List.of(
+            new Change.KeepRefused(
+                destination, priority, kept, String.valueOf(refusal.getMessage()))),
+        Ticket.Outcome.IGNORED);
     commit.wake();
+  }
+
+  boolean isHalted() {
+    return commit.isHalted();
   }
 
   public void wake() {

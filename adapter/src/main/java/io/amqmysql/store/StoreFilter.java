@@ -1,6 +1,8 @@
 package io.amqmysql.store;
 
+import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
+import io.amqmysql.model.RejectedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.function.Supplier;
@@ -68,8 +70,30 @@ public final class StoreFilter extends BrokerFilter {
       super.send(exchange, message);
       // Flow control that puts a send off also puts off its reply.
       whole = transaction == null && !context.isDontSendReponse();
+    } catch (Exception e) {
+      if (transaction == null && message.isPersistent() && !message.isResponseRequired()) {
+        keepIfRefused(message, e);
+      }
+      throw e;
     } finally {
       resends.ended(context, message, whole);
+    }
+  }
+
+  /** The refusal can be that of its destination, or of a transaction that the broker began. */
+  private void keepIfRefused(Message message, Exception failure) throws IOException {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof RejectedException refusal) {
+        store
+            .get()
+            .sequencer()
+            .keep(
+                Names.of(message.getDestination()),
+                Send.priorityOf(message),
+                MessageCodec.encode(message),
+                refusal);
+        return;
+      }
     }
   }
 
@@ -100,19 +124,20 @@ public final class StoreFilter extends BrokerFilter {
     Destination known =
         destination.isTemporary() ? null : next.getDestinationMap(destination).get(destination);
     DestinationStore stored =
-        known == null || !known.canGC()
-            ? null
-            : store.get().destinations().find(Names.of(destination));
-    if (stored == null) {
-      super.removeDestination(context, destination, timeout);
-      return;
+        known == null ? null : store.get().destinations().find(Names.of(destination));
+    SendGate.Work<Exception> removal = () -> super.removeDestination(context, destination, timeout);
+    if (known == null || stored == null) {
+      removal.run();
+    } else if (!known.canGC()) {
+      stored.removeThrough(removal);
+    } else {
+      stored.gate.closedToCollect(
+          () -> {
+            if (!stored.owesAnything()) {
+              stored.removeThrough(removal);
+            }
+          });
     }
-    stored.gate.closedToCollect(
-        () -> {
-          if (!stored.owesAnything()) {
-            super.removeDestination(context, destination, timeout);
-          }
-        });
   }
 
   @Override

@@ -99,6 +99,37 @@ class DifferentialTest {
         """);
   }
 
+  @Test
+  void anAsynchronousSendIsKeptWhenTheBrokersTransactionIsRefused() throws Exception {
+    passes(
+        """
+        broker virtual=transacted
+        send to=VirtualTopic.v mode=async refuse=first
+        """);
+  }
+
+  @Test
+  void aQueueCanBeRemovedAfterItsCollectionWasRefused() throws Exception {
+    passes(
+        """
+        broker
+        drain from=q.b
+        collect refuse=destination
+        send to=q.a,q.b
+        remove from=q.b
+        """);
+  }
+
+  @Test
+  void aRecoveredCopyKeepsItsDestination() throws Exception {
+    passes(
+        """
+        broker virtual=keepDestination
+        xa name=x to=VirtualTopic.v
+        restart
+        """);
+  }
+
   private static void passes(String story) throws Exception {
     Verdict verdict = Verdict.on(Story.parse(story), theatre);
     assertThat(verdict.passed()).as("%s%n%s", verdict, verdict.ours.log()).isTrue();
