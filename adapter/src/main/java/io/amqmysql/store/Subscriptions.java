@@ -177,9 +177,12 @@ final class Subscriptions {
     @Override
     public void finish(boolean committed) {
       if (committed) {
+        // As committed: an ack that MySQL has refused so far must not leave its row behind.
+        int topicId = subscription.row.destinationId();
         shared
-            .sweeper()
-            .sweepSubscription(subscription.row.destinationId(), subscription.inbox.backlog.copy());
+            .ledger()
+            .backlog(topicId, subscription.row.id())
+            .ifPresent(owed -> shared.sweeper().sweepSubscription(topicId, owed));
       } else {
         put(List.of(subscription));
       }

@@ -28,9 +28,9 @@ enum KnownFault {
   RECOVERED_BRANCH_MISSES_CURSOR(
       Owner.BROKER,
       "A vm or file cursor reads the store only at the start, and misses a recovered branch's outcome."),
-  KEPT_CURSOR_PAGES_AGAIN(
+  XA_ACK_MEETS_SPOOLED_CURSOR(
       Owner.BROKER,
-      "What a durable subscriber hands back stays in its cursor's cache, and is paged in as well."),
+      "The commit of a subscriber's XA ack reports an error if the subscriber's cursor has spooled to disk."),
   EXPIRY_SCAN_OVERTAKES(
       Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread.");
 
@@ -80,12 +80,13 @@ enum KnownFault {
           !hasStoreCursor(finding, story)
               && is(finding, Kind.WITHHELD, Kind.DISORDERED)
               && has(finding, "beside a recovered branch");
-      case KEPT_CURSOR_PAGES_AGAIN ->
-          Names.isSubscription(finding.reader())
-              && hasStoreCursor(finding, story)
-              && !story.broker().has("offlineCursors")
-              && is(finding, Kind.DOUBLED, Kind.CAME_BACK, Kind.DISORDERED)
-              && has(finding, "outlived a consumer");
+      case XA_ACK_MEETS_SPOOLED_CURSOR ->
+          is(finding, Kind.FAILED)
+              && finding.detail().contains("POST COMMIT FAILED")
+              && story.any(
+                  step -> step.verb().equals("xa") && Names.isSubscription(step.text("from")))
+              && (story.broker().is("subscriberCursor", "file")
+                  || story.any(step -> step.has("persistent")));
       case EXPIRY_SCAN_OVERTAKES ->
           !Names.isSubscription(finding.reader())
               && story.broker().has("expiryScan")

@@ -16,6 +16,7 @@ import org.apache.activemq.broker.region.DestinationFilter;
 import org.apache.activemq.broker.region.DurableTopicSubscription;
 import org.apache.activemq.broker.region.Queue;
 import org.apache.activemq.broker.region.RegionBroker;
+import org.apache.activemq.broker.region.Topic;
 import org.apache.activemq.broker.region.TopicRegion;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.SubscriptionInfo;
@@ -155,6 +156,14 @@ record Operator(BrokerService service, Step config) {
     var earlier = source.getConsumers();
     service.addNetworkConnector(bridge).start();
     await("the bridge", () -> !earlier.containsAll(source.getConsumers()));
+    if (source instanceof Topic topic) {
+      // A topic lists a consumer a moment before it stores messages for it.
+      await(
+          "the bridge's subscription",
+          () ->
+              topic.getDurableTopicSubs().keySet().stream()
+                  .anyMatch(key -> key.getClientId().startsWith(bridge.getName())));
+    }
   }
 
   /** Waits until all is forwarded, and takes the bridge down. */
