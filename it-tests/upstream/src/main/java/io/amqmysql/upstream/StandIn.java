@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.activemq.broker.Locker;
+import org.apache.activemq.store.SharedFileLocker;
 import org.apache.activemq.util.IOHelper;
 
 /**
@@ -20,6 +22,7 @@ public class StandIn extends MySqlPersistenceAdapter {
   static final AtomicInteger stores = new AtomicInteger();
 
   private File folder = new File(IOHelper.getDefaultDataDirectory(), "KahaDB");
+  private Locker locker = new SharedFileLocker();
   private boolean started;
 
   /** Called by the generated classes that bear KahaDB's names. */
@@ -34,6 +37,15 @@ public class StandIn extends MySqlPersistenceAdapter {
   @Override
   public File getDirectory() {
     return folder;
+  }
+
+  /** Tests tune it. It locks nothing: the store has its own lease. */
+  public Locker getLocker() {
+    return locker;
+  }
+
+  public void setLocker(Locker locker) {
+    this.locker = locker;
   }
 
   /** KahaDBStore's other way to ask for an empty store. */
