@@ -215,16 +215,8 @@ abstract class DestinationStore extends AbstractMessageStore {
     Object locator = messageId.getEntryLocator();
     if (locator instanceof Locator row && row.destinationId() == id) {
       return row;
-    } else if (NOT_STORED.equals(locator)) {
-      return null;
     }
-    synchronized (shared.lock()) {
-      CachedRow cached = shared.cache().find(id, messageId);
-      if (cached != null && inbox.backlog.owes(cached.locator())) {
-        return cached.locator();
-      }
-    }
-    return new IdSearch(this, inbox).find(messageId);
+    return NOT_STORED.equals(locator) ? null : new IdSearch(this, inbox).find(messageId);
   }
 
   /** The row of a message that anyone is owed. */

@@ -66,6 +66,13 @@ public final class Destinations {
         .orElse(null);
   }
 
+  List<TopicStore> topics() {
+    return stores.values().stream()
+        .filter(TopicStore.class::isInstance)
+        .map(TopicStore.class::cast)
+        .toList();
+  }
+
   DestinationStore open(DestinationName name) throws IOException {
     DestinationStore store = stores.get(name);
     return store != null ? store : create(name);

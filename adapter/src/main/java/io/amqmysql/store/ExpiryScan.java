@@ -29,11 +29,12 @@ final class ExpiryScan {
   List<Message> expired(Subscription subscription, int maxRows) throws Exception {
     var expired = new ArrayList<Message>();
     synchronized (topic.shared.lock()) {
-      if (nowMillis < subscription.nothingExpiresBeforeMillis) {
+      if (nowMillis < subscription.nothingExpiresBeforeMillis && maxRows <= subscription.headRows) {
         return expired;
       }
       // Sends and acks during the scan lower it again.
       subscription.nothingExpiresBeforeMillis = Long.MAX_VALUE;
+      subscription.headRows = maxRows;
     }
     long nextLookMillis = 0;
     try {

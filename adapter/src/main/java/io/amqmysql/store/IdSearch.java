@@ -23,22 +23,28 @@ final class IdSearch {
     this.inbox = inbox;
   }
 
-  /**
-   * An owed row of a message that lost its locator, as in a cursor that spools to disk. Each search
-   * goes on where the last one stopped, so acking a whole backlog reads it once.
-   */
+  /** An owed row of a message that lost its locator, as in a cursor that spools to disk. */
   @Nullable Locator find(MessageId id) throws IOException {
+    Locator row = findAhead(id);
+    return row != null ? row : findFromStart(id);
+  }
+
+  /** Goes on where the last search stopped, so that acking a whole backlog reads it once. */
+  @Nullable Locator findAhead(MessageId id) throws IOException {
     long[] position;
     synchronized (shared.lock()) {
-      Locator known = inbox.searched.get(id);
+      CachedRow cached = shared.cache().find(inbox.destinationId, id);
+      Locator known = inbox.searched.getOrDefault(id, cached == null ? null : cached.locator());
       if (known != null && inbox.backlog.owes(known)) {
         return known;
       }
       position = inbox.searchPosition.clone();
     }
-    boolean fromStart = Arrays.stream(position).allMatch(sequence -> sequence == 0);
-    Locator row = advance(position, id);
-    return row != null || fromStart ? row : advance(new long[Backlog.PRIORITIES], id);
+    return advance(position, id);
+  }
+
+  @Nullable Locator findFromStart(MessageId id) throws IOException {
+    return advance(new long[Backlog.PRIORITIES], id);
   }
 
   private @Nullable Locator advance(long[] position, MessageId id) throws IOException {

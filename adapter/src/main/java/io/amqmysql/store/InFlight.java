@@ -4,11 +4,17 @@ import io.amqmysql.model.Locator;
 import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.broker.region.MessageReference;
 import org.apache.activemq.broker.region.PrefetchSubscription;
 import org.apache.activemq.broker.region.cursors.AbstractStoreCursor;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.MessageId;
 import org.apache.activemq.store.MessageRecoveryListener;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a subscriber has been sent and has not acked. Its cursor is meant to recognise them
@@ -17,7 +23,26 @@ import org.apache.activemq.store.MessageRecoveryListener;
 final class InFlight {
   private static final Field DISPATCHED = dispatchedField();
 
+  /** The broker takes a message off its list before it passes an individual ack to the store. */
+  private static final Map<ConsumerId, MessageId> BEING_ACKED = new ConcurrentHashMap<>();
+
   private InFlight() {}
+
+  static void during(MessageAck individual, SendGate.Work<Exception> acking) throws Exception {
+    BEING_ACKED.put(individual.getConsumerId(), individual.getLastMessageId());
+    try {
+      acking.run();
+    } finally {
+      BEING_ACKED.remove(individual.getConsumerId());
+    }
+  }
+
+  /** Ask after {@link #of}, so that no message falls between the two. */
+  static @Nullable MessageId beingAcked(MessageRecoveryListener pager) {
+    return pager instanceof AbstractStoreCursor cursor && cursor.getSubscription() != null
+        ? BEING_ACKED.get(cursor.getSubscription().getConsumerInfo().getConsumerId())
+        : null;
+  }
 
   private static Field dispatchedField() {
     try {

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.ConsumerBrokerExchange;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.broker.TransactionBroker;
 import org.apache.activemq.broker.region.Destination;
@@ -19,6 +20,7 @@ import org.apache.activemq.broker.region.TopicRegion;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.Message;
+import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.state.ProducerState;
 import org.apache.activemq.transaction.Synchronization;
@@ -102,6 +104,17 @@ public final class StoreFilter extends BrokerFilter {
     ProducerState producer = exchange.getProducerState();
     return !Send.isBrokersOwn(exchange.getConnectionContext())
         && (producer == null || producer.getInfo().getProducerId() != null);
+  }
+
+  @Override
+  public void acknowledge(ConsumerBrokerExchange exchange, MessageAck ack) throws Exception {
+    if (ack.isIndividualAck()
+        && ack.getLastMessageId() != null
+        && (ack.getDestination() == null || ack.getDestination().isTopic())) {
+      InFlight.during(ack, () -> super.acknowledge(exchange, ack));
+    } else {
+      super.acknowledge(exchange, ack);
+    }
   }
 
   @Override

@@ -21,6 +21,9 @@ final class Subscription {
    */
   long nothingExpiresBeforeMillis;
 
+  /** How many rows that head had. */
+  int headRows;
+
   Subscription(SubscriptionRow row, Selector selector, Backlog backlog) {
     this.row = row;
     this.selector = selector;

@@ -9,6 +9,7 @@ import io.amqmysql.model.Selections;
 import io.amqmysql.model.Totals;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -189,8 +190,43 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     if (subscription == null) {
       return;
     }
+    if (messageId.getEntryLocator() == null
+        && !name.name().equals(subscription.row.subscribedTo())) {
+      ackInAnyTopic(subscription, messageId, ack);
+    } else {
+      ack(subscription, findRow(subscription.inbox, messageId), messageId, ack);
+    }
+  }
+
+  /** A cursor that spools to disk also forgets from which of a wildcard's topics a message came. */
+  private void ackInAnyTopic(Subscription here, MessageId messageId, @Nullable MessageAck ack)
+      throws IOException {
+    var places = new LinkedHashMap<>(Map.of(this, here));
+    for (TopicStore topic : destinations.topics()) {
+      Subscription there = topic.subscriptions.find(here.row.clientId(), here.row.name());
+      if (there != null) {
+        places.put(topic, there);
+      }
+    }
+    for (boolean ahead : List.of(true, false)) {
+      for (Map.Entry<TopicStore, Subscription> place : places.entrySet()) {
+        var search = new IdSearch(place.getKey(), place.getValue().inbox);
+        Locator row = ahead ? search.findAhead(messageId) : search.findFromStart(messageId);
+        if (row != null) {
+          place.getKey().ack(place.getValue(), row, messageId, ack);
+          return;
+        }
+      }
+    }
+  }
+
+  private void ack(
+      Subscription subscription,
+      @Nullable Locator row,
+      MessageId messageId,
+      @Nullable MessageAck ack)
+      throws IOException {
     Inbox inbox = subscription.inbox;
-    Locator row = findRow(inbox, messageId);
     // Paging can overtake the dispatch, which the broker then takes for a second copy.
     if (row == null
         || !inbox.backlog.recipient().wants(row)
@@ -225,6 +261,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
         new Scan(
             shared, subscription.inbox, subscription.inbox.position, prioritizedMessages, rows);
     Set<Long> inFlight = InFlight.of(listener, id());
+    MessageId beingAcked = InFlight.beingAcked(listener);
     int handed = 0;
     do {
       MessageRow row = scan.next();
@@ -233,7 +270,9 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
       }
       Message message =
           inFlight.contains(row.locator().sequence()) ? null : loadOrPutBack(row, scan::putBack);
-      if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
+      if (message != null
+          && !message.getMessageId().equals(beingAcked)
+          && !isInheritedMiss(subscription, row.locator(), message)) {
         CompletableFuture<Boolean> dispatch = dispatching.get(row.locator().sequence());
         if (dispatch != null && listener instanceof PendingMessageCursor cursor) {
           subscription.cursor.pagedBefore(dispatch, cursor);

@@ -31,6 +31,9 @@ enum KnownFault {
   XA_ACK_MEETS_SPOOLED_CURSOR(
       Owner.BROKER,
       "The commit of a subscriber's XA ack reports an error if the subscriber's cursor has spooled to disk."),
+  SPOOLED_EXPIRY_IS_NOT_ACKED(
+      Owner.BROKER,
+      "On 5.18 a subscriber's file cursor makes a dead letter of an expired message and does not ack it."),
   EXPIRY_SCAN_OVERTAKES(
       Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread.");
 
@@ -87,6 +90,12 @@ enum KnownFault {
                   step -> step.verb().equals("xa") && Names.isSubscription(step.text("from")))
               && (story.broker().is("subscriberCursor", "file")
                   || story.any(step -> step.has("persistent")));
+      case SPOOLED_EXPIRY_IS_NOT_ACKED ->
+          story.broker().is("version", "5")
+              && story.broker().is("subscriberCursor", "file")
+              && Names.isDead(finding.reader())
+              && is(finding, Kind.CAME_BACK, Kind.DOUBLED, Kind.TABLES)
+              && has(finding, "ttl");
       case EXPIRY_SCAN_OVERTAKES ->
           !Names.isSubscription(finding.reader())
               && story.broker().has("expiryScan")

@@ -130,6 +130,18 @@ class DifferentialTest {
         """);
   }
 
+  @Test
+  void aSpooledAckFindsItsTopicAmongAWildcards() throws Exception {
+    passes(
+        """
+        broker subscriberCursor=file systemMemory=64 flowControl=off
+        subscribe name=s1 to=t.*
+        send to=t.a count=12 size=6000
+        send to=t.b count=12 size=6000
+        restart
+        """);
+  }
+
   private static void passes(String story) throws Exception {
     Verdict verdict = Verdict.on(Story.parse(story), theatre);
     assertThat(verdict.passed()).as("%s%n%s", verdict, verdict.ours.log()).isTrue();
