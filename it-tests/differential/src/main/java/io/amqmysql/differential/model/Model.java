@@ -270,6 +270,9 @@ public final class Model {
         copy.mark("dead letter");
         move(copy, routes.deadLettersOf(copy.place), Outcome.UNCONFIRMED);
       } else {
+        if (config.is("deadLetters", "individual")) {
+          mayDie(copy); // Such a dead-letter queue has one of its own.
+        }
         leave(copy, Outcome.UNCONFIRMED, "discarded");
       }
     }
