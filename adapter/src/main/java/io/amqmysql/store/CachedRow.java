@@ -19,16 +19,22 @@ final class CachedRow {
   MessageRow row;
   State state;
 
-  /** Known for rows that were sent to this broker, not for those read back. */
-  final @Nullable MessageId messageId;
+  /** Known for rows that were sent to this broker, and for some that were read back. */
+  @Nullable MessageId messageId;
 
-  final int hops;
+  int hops;
 
   CachedRow(MessageRow row, State state, @Nullable Message sent) {
     this.row = row;
     this.state = state;
-    this.messageId = sent == null ? null : sent.getMessageId();
-    this.hops = sent == null ? 0 : Resends.hopsOf(sent);
+    if (sent != null) {
+      identify(sent);
+    }
+  }
+
+  void identify(Message message) {
+    messageId = message.getMessageId();
+    hops = Resends.hopsOf(message);
   }
 
   Locator locator() {

@@ -25,6 +25,7 @@ import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.store.AbstractMessageStore;
 import org.apache.activemq.store.MessageRecoveryListener;
 import org.apache.activemq.store.MessageStoreStatistics;
@@ -183,7 +184,9 @@ abstract class DestinationStore extends AbstractMessageStore {
     }
     var send = new Send(shared, this, context, message, content, Send.priorityOf(message), mode);
     if (mode == Send.Mode.TRANSACTED) {
+      requireOpenTransaction(context, message);
       shared.transactions().enlist(message.getTransactionId(), send);
+      requireOpenTransaction(context, message);
       return null;
     }
     Ticket ticket = shared.sequencer().submit(List.of(send));
@@ -192,6 +195,19 @@ abstract class DestinationStore extends AbstractMessageStore {
     }
     shared.sequencer().wake();
     return null;
+  }
+
+  /** Flow control can put a send off until its transaction is over, and it would never commit. */
+  private static void requireOpenTransaction(@Nullable ConnectionContext context, Message message)
+      throws IOException {
+    TransactionId transaction = message.getTransactionId();
+    if (context != null
+        && !Send.isBrokersOwn(context)
+        && transaction.isLocalTransaction()
+        && !context.getTransactions().containsKey(transaction)) {
+      throw new IOException(
+          "The transaction ended while the send waited for memory. Send it again.");
+    }
   }
 
   record Submitted(Send send, Ticket ticket) {}
@@ -283,6 +299,13 @@ abstract class DestinationStore extends AbstractMessageStore {
             .walk(
                 frames ->
                     frames.anyMatch(frame -> frame.getMethodName().equals("duplicateFromStore")));
+  }
+
+  /** For a cursor without an audit: lets a second send of the message be known as one. */
+  final void identify(MessageRow row, Message message) {
+    synchronized (shared.lock()) {
+      shared.cache().identify(row.locator(), message);
+    }
   }
 
   final MessageRow rowOf(Locator row) {

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.region.Queue;
+import org.apache.activemq.broker.region.cursors.AbstractStoreCursor;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
@@ -194,6 +195,9 @@ final class QueueStore extends DestinationStore {
         return;
       }
       Message message = loadOrPutBack(row, replaying ? this::replayAgain : scan::putBack);
+      if (message != null && !(listener instanceof AbstractStoreCursor)) {
+        identify(row, message);
+      }
       handed += message != null && listener.recoverMessage(message) ? 1 : 0;
     } while (handed == 0 || (handed < max && listener.canRecoveryNextMessage()));
   }

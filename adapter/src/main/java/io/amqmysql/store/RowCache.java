@@ -13,6 +13,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,14 @@ final class RowCache {
       if (cached.state == CachedRow.State.COMMITTED) {
         makeEvictable(cached);
       }
+    }
+  }
+
+  void identify(Locator row, Message message) {
+    CachedRow cached = find(row);
+    if (cached != null && cached.messageId == null) {
+      cached.identify(message);
+      rowsOf(row.destinationId()).byMessageId.put(message.getMessageId(), cached);
     }
   }
 

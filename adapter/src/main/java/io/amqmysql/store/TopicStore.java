@@ -310,6 +310,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     for (MessageRow row = scan.next(); row != null && listener.hasSpace(); row = scan.next()) {
       Message message = load(row);
       if (message != null && !isInheritedMiss(subscription, row.locator(), message)) {
+        identify(row, message);
         listener.recoverMessage(message);
       }
     }

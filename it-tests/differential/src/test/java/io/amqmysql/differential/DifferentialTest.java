@@ -142,6 +142,18 @@ class DifferentialTest {
         """);
   }
 
+  @Test
+  void aCopyOfAStoredMessageDoesNotWaitBehindAVmCursor() throws Exception {
+    passes(
+        """
+        broker queueCursor=vm
+        send to=q.a count=2
+        copy from=q.a to=q.b count=2
+        restart
+        copy from=q.b to=q.a count=2
+        """);
+  }
+
   private static void passes(String story) throws Exception {
     Verdict verdict = Verdict.on(Story.parse(story), theatre);
     assertThat(verdict.passed()).as("%s%n%s", verdict, verdict.ours.log()).isTrue();

@@ -105,7 +105,7 @@ public final class Model {
     copy.doubt();
     copy.mark("twin");
 
-    if (!Names.isDead(copy.place)) {
+    if (!Names.isDead(copy.place) || config.is("deadLetters", "individual")) {
       mayDie(copy);
     }
   }
