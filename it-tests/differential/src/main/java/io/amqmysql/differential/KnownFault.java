@@ -34,6 +34,9 @@ enum KnownFault {
   SPOOLED_EXPIRY_IS_NOT_ACKED(
       Owner.BROKER,
       "On 5.18 a subscriber's file cursor makes a dead letter of an expired message and does not ack it."),
+  FLOW_CONTROL_ANSWERS_EARLY(
+      Owner.BROKER,
+      "If flow control puts off several copies of a send, the first to go answers, and the next send overtakes the rest."),
   EXPIRY_SCAN_OVERTAKES(
       Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread.");
 
@@ -96,6 +99,12 @@ enum KnownFault {
               && Names.isDead(finding.reader())
               && is(finding, Kind.CAME_BACK, Kind.DOUBLED, Kind.TABLES)
               && has(finding, "ttl");
+      case FLOW_CONTROL_ANSWERS_EARLY ->
+          is(finding, Kind.DISORDERED)
+              && !story.broker().has("flowControl")
+              && (Names.VIRTUAL_QUEUES.contains(finding.reader())
+                  || story.mentions(Names.COMPOSITE)
+                  || story.mentions(","));
       case EXPIRY_SCAN_OVERTAKES ->
           !Names.isSubscription(finding.reader())
               && story.broker().has("expiryScan")
