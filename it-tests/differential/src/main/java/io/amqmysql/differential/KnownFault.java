@@ -30,6 +30,9 @@ enum KnownFault {
   TRANSACTED_VIRTUAL_TOPIC_DROPS_JOB(
       Owner.KAHADB_AND_AFTER,
       "Its scheduler drops a job whose send fails, as one to a transacted virtual topic always does."),
+  REPLAY_LEAVES_A_PREPARED_BRANCH(
+      Owner.KAHADB_AND_IMPORT,
+      "The outcome of a recovered branch that was replayed goes to the replay, and the branch stays prepared."),
   RECOVERED_BRANCH_MISSES_CURSOR(
       Owner.BROKER,
       "A vm or file cursor reads the store only at the start, and misses a recovered branch's outcome."),
@@ -44,7 +47,7 @@ enum KnownFault {
       "On 5.18 a subscriber's file cursor makes a dead letter of an expired message and does not ack it."),
   FLOW_CONTROL_ANSWERS_EARLY(
       Owner.BROKER,
-      "If flow control puts off several copies of a send, the first to go answers, and the next send overtakes the rest."),
+      "A send that flow control puts off is overtaken if its sender goes on: a bridge, or one that another copy has answered."),
   EXPIRY_SCAN_OVERTAKES(
       Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread."),
   DIRECT_ADD_OVERTAKES(
@@ -86,6 +89,8 @@ enum KnownFault {
     KAHADB,
     /** What a branch that was resolved on KahaDB has lost is still missing after an import. */
     KAHADB_AND_AFTER,
+    /** An import brings along what KahaDB has left. */
+    KAHADB_AND_IMPORT,
     /** Shows on any store. */
     BROKER
   }
@@ -117,6 +122,7 @@ enum KnownFault {
               story.isOnKahaDbAt(step)
                   && story.isOnKahaDbAt(Math.min(step, story.steps().size()) + 1);
           case KAHADB_AND_AFTER -> story.isOnKahaDbAt(step) || has(finding, "resolved on KahaDB");
+          case KAHADB_AND_IMPORT -> story.does("export");
           case BROKER -> true;
         };
   }
@@ -195,6 +201,10 @@ enum KnownFault {
               && finding.detail().contains("MessageReference.getMessageId()\" is null")
               && broker.is("queueCursor", "file")
               && past.recovered(xa -> true);
+      case REPLAY_LEAVES_A_PREPARED_BRANCH ->
+          is(finding, Kind.TABLES)
+              && finding.detail().matches("left at the end: \\[(prepared send(, )?)+]")
+              && past.duringBranch(xa -> xa.has("via"), step -> step.verb().equals("export"));
       case RECOVERED_BRANCH_MISSES_CURSOR ->
           !hasStoreCursor(finding, story)
               && is(finding, Kind.WITHHELD, Kind.DISORDERED)
@@ -217,7 +227,8 @@ enum KnownFault {
               && !broker.has("flowControl")
               && (Names.VIRTUAL_QUEUES.contains(reader)
                   || story.mentions(Names.COMPOSITE)
-                  || story.mentions(","));
+                  || story.mentions(",")
+                  || (littleMemory && has(finding, "origin=bridge")));
       case EXPIRY_SCAN_OVERTAKES ->
           !Names.isSubscription(reader) && broker.has("expiryScan") && is(finding, Kind.DISORDERED);
     };
