@@ -18,14 +18,12 @@ import io.amqmysql.model.Totals;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageId;
-import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.store.AbstractMessageStore;
 import org.apache.activemq.store.MessageRecoveryListener;
 import org.apache.activemq.store.MessageStoreStatistics;
@@ -49,13 +47,8 @@ abstract class DestinationStore extends AbstractMessageStore {
   private final long[] lastAtPriority = new long[Backlog.PRIORITIES];
   private long lastSequence;
   private volatile int id;
-  private volatile boolean removed;
-  private volatile boolean collected;
-
-  /** While the broker removes the destination: takes the refusal that it is told of afterwards. */
-  private volatile @Nullable AtomicReference<RejectedException> lateRefusal;
-
   final SendGate gate = new SendGate();
+  final Removal removal = new Removal(this);
 
   DestinationStore(Destinations destinations, int id, DestinationName name, Backlog rows) {
     super(Names.toDestination(name));
@@ -100,17 +93,6 @@ abstract class DestinationStore extends AbstractMessageStore {
 
   final int id() {
     return id;
-  }
-
-  final boolean isRemoved() {
-    return removed;
-  }
-
-  /**
-   * Whether the broker removed it as idle, so that a send that was under way must bring it back.
-   */
-  final boolean wasCollected() {
-    return collected;
   }
 
   final boolean owesAnything() {
@@ -162,8 +144,8 @@ abstract class DestinationStore extends AbstractMessageStore {
     // KahaDB's mark travels with a message, and makes a cursor misplace its read position.
     message.setRecievedByDFBridge(false);
     if (NOBODY.equals(message.getTargetConsumerId())) {
-      message.setTargetConsumerId(
-          null); // A mirrored queue can get the very object that its topic had.
+      // A mirrored queue can get the very object that its topic had.
+      message.setTargetConsumerId(null);
     }
     message.getMessageId().setEntryLocator(NOT_STORED);
     if (shared.resends().hasReached(context, message, id)) {
@@ -184,9 +166,7 @@ abstract class DestinationStore extends AbstractMessageStore {
     }
     var send = new Send(shared, this, context, message, content, Send.priorityOf(message), mode);
     if (mode == Send.Mode.TRANSACTED) {
-      requireOpenTransaction(context, message);
-      shared.transactions().enlist(message.getTransactionId(), send);
-      requireOpenTransaction(context, message);
+      send.enlist();
       return null;
     }
     Ticket ticket = shared.sequencer().submit(List.of(send));
@@ -195,19 +175,6 @@ abstract class DestinationStore extends AbstractMessageStore {
     }
     shared.sequencer().wake();
     return null;
-  }
-
-  /** Flow control can put a send off until its transaction is over, and it would never commit. */
-  private static void requireOpenTransaction(@Nullable ConnectionContext context, Message message)
-      throws IOException {
-    TransactionId transaction = message.getTransactionId();
-    if (context != null
-        && !Send.isBrokersOwn(context)
-        && transaction.isLocalTransaction()
-        && !context.getTransactions().containsKey(transaction)) {
-      throw new IOException(
-          "The transaction ended while the send waited for memory. Send it again.");
-    }
   }
 
   record Submitted(Send send, Ticket ticket) {}
@@ -246,19 +213,6 @@ abstract class DestinationStore extends AbstractMessageStore {
     return null;
   }
 
-  /**
-   * Whether a message can be its own twin's return from another broker. A topic replays nothing.
-   */
-  final boolean mayHaveComeBack(int hops, int twinsHops) {
-    return !name.topic() && hops >= twinsHops + 2;
-  }
-
-  /** Whether the broker is right to discard a row as a duplicate. */
-  final boolean hasTwin(Inbox inbox, Locator row, MessageId messageId) throws IOException {
-    long before = messageId.getEntryLocator() instanceof Locator ? row.sequence() : Long.MAX_VALUE;
-    return new IdSearch(this, inbox).hasTwin(row, messageId, before);
-  }
-
   final void ack(Inbox inbox, Locator row, MessageId messageId, @Nullable MessageAck ack)
       throws IOException {
     if (DeadLetters.spares(messageId)) {
@@ -285,20 +239,6 @@ abstract class DestinationStore extends AbstractMessageStore {
   /** Returns the change to write. */
   Change.Ack applyAck(Inbox inbox, Locator row) {
     return inbox.ack(row);
-  }
-
-  /**
-   * Whether the broker discards a message because its cursor has seen the id before. The ack that
-   * reaches the store has lost its cause, and looks like the one for a corrupt message.
-   */
-  static boolean discardsDuplicate(@Nullable MessageAck ack) {
-    return ack != null
-        && ack.isPoisonAck()
-        && ack.getConsumerId() == null
-        && StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames.anyMatch(frame -> frame.getMethodName().equals("duplicateFromStore")));
   }
 
   /** For a cursor without an audit: lets a second send of the message be known as one. */
@@ -370,7 +310,7 @@ abstract class DestinationStore extends AbstractMessageStore {
   void uncountInBroker() {}
 
   final void removeForAll(Locator row, @Nullable String setAsideReason) throws IOException {
-    Step removal =
+    Step acks =
         changes -> {
           if (setAsideReason != null && isOwed(row)) {
             changes.add(new Change.SetAside(row, setAsideReason));
@@ -379,9 +319,7 @@ abstract class DestinationStore extends AbstractMessageStore {
         };
     shared
         .sequencer()
-        .run(
-            List.of(
-                removal, Step.onCommit(() -> inboxes().forEach(inbox -> applyAck(inbox, row)))));
+        .run(List.of(acks, Step.onCommit(() -> inboxes().forEach(inbox -> applyAck(inbox, row)))));
   }
 
   /** Gives a scan's messages to a listener for as long as it has space. */
@@ -405,7 +343,6 @@ abstract class DestinationStore extends AbstractMessageStore {
 
   @Override
   public @Nullable Message getMessage(MessageId messageId) throws IOException {
-
     Scan scan = browse();
     for (MessageRow row = scan.next(); row != null; row = scan.next()) {
       Message message = load(row);
@@ -434,71 +371,12 @@ abstract class DestinationStore extends AbstractMessageStore {
   @Override
   public void removeAllMessages(ConnectionContext context) throws IOException {
     var renewed = new DestinationRow(shared.lastId().incrementAndGet(), name, false);
-    retire(
+    removal.retireId(
         List.of(new Change.CreateDestination(renewed)),
         () -> {
           id = renewed.id();
           Arrays.fill(lastAtPriority, 0);
         });
-  }
-
-  /** Deletes the destination with its messages and subscriptions. */
-  final void remove(Runnable onCommit) throws IOException {
-    retire(
-        List.of(),
-        () -> {
-          collected = gate.isCollecting();
-          onCommit.run();
-          removed = true;
-        });
-  }
-
-  private void retire(List<Change> more, Runnable onCommit) throws IOException {
-    gate.closedFor(
-        () -> {
-          int retiredId = id;
-          Step removal =
-              changes -> {
-                changes.add(new Change.RemoveDestination(retiredId));
-                changes.addAll(more);
-              };
-          Step effect =
-              Step.onCommit(
-                  () -> {
-                    shared.cache().removeDestination(retiredId);
-                    shared.sweeper().sweepDestination(retiredId);
-                    onCommit.run();
-                    clear();
-                  });
-          AtomicReference<RejectedException> late = lateRefusal;
-          try {
-            if (!removed && (late == null || late.get() == null)) {
-              shared.sequencer().run(List.of(removal, effect));
-            }
-          } catch (RejectedException e) {
-            if (late == null) {
-              throw e;
-            }
-            late.set(e);
-          }
-        });
-  }
-
-  /**
-   * Lets the broker finish its removal before it hears of a refusal, or it would be left with half
-   * a destination. The next use then makes a new one on this store.
-   */
-  final void removeThrough(SendGate.Work<Exception> broker) throws Exception {
-    var refusal = new AtomicReference<RejectedException>();
-    lateRefusal = refusal;
-    try {
-      broker.run();
-    } finally {
-      lateRefusal = null;
-    }
-    if (refusal.get() != null) {
-      throw refusal.get();
-    }
   }
 
   @Override

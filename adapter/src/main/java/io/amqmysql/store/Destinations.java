@@ -50,7 +50,7 @@ public final class Destinations {
   public void remove(ActiveMQDestination destination) throws IOException {
     DestinationStore store = stores.get(Names.of(destination));
     if (store != null) {
-      shared.sequencer().insist(() -> store.remove(() -> stores.remove(store.name, store)));
+      shared.sequencer().insist(() -> store.removal.run(() -> stores.remove(store.name, store)));
     }
   }
 

@@ -4,7 +4,6 @@ import io.amqmysql.model.Backlog;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.MessageRow;
 import java.io.IOException;
-import java.util.Arrays;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
 import org.jspecify.annotations.Nullable;
@@ -65,30 +64,5 @@ final class IdSearch {
       }
     }
     return null;
-  }
-
-  /**
-   * Whether another row of the same message is owed, or was consumed. Only that makes a row the
-   * duplicate that the broker takes it for.
-   *
-   * @param before the broker has been given no row from this sequence on
-   */
-  boolean hasTwin(Locator row, MessageId id, long before) throws IOException {
-    synchronized (shared.lock()) {
-      if (inbox.hasConsumed(id)) {
-        return true;
-      }
-    }
-    var position = new long[Backlog.PRIORITIES];
-    Arrays.setAll(position, priority -> priority == row.priority() ? 0 : Long.MAX_VALUE);
-    Scan scan = new Scan(shared, inbox, position, false, 1).before(() -> before);
-    for (MessageRow other = scan.next(); other != null; other = scan.next()) {
-      Message message = other.locator().sequence() == row.sequence() ? null : store.load(other);
-      if (message != null && message.getMessageId().equals(id)) {
-        Message own = store.load(store.rowOf(row));
-        return own == null || !store.mayHaveComeBack(Resends.hopsOf(own), Resends.hopsOf(message));
-      }
-    }
-    return false;
   }
 }

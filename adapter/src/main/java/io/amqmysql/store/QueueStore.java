@@ -159,7 +159,7 @@ final class QueueStore extends DestinationStore {
 
   @Override
   public void removeAsyncMessage(ConnectionContext context, MessageAck ack) throws IOException {
-    remove(ack, discardsDuplicate(ack));
+    remove(ack, Twins.isVerdict(ack));
   }
 
   @Override
@@ -172,7 +172,8 @@ final class QueueStore extends DestinationStore {
     Inbox acker = inbox;
     Locator row = findRow(acker, id);
     // After a rewind, a message that was consumed once and sent again would pass for its own twin.
-    if (row != null && (!asDuplicate || (row.sequence() > rewoundAt && hasTwin(acker, row, id)))) {
+    if (row != null
+        && (!asDuplicate || (row.sequence() > rewoundAt && Twins.exist(this, acker, row, id)))) {
       ack(acker, row, id, ack);
     }
   }

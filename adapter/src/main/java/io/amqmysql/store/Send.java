@@ -14,6 +14,7 @@ import java.util.List;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.command.Message;
 import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.TransactionId;
 import org.jspecify.annotations.Nullable;
 
 /** One message on its way into a destination. */
@@ -96,6 +97,25 @@ final class Send implements Step {
     return context == null || context.getConnector() == null;
   }
 
+  /** Adds it to its transaction, which can end on another thread meanwhile. */
+  void enlist() throws IOException {
+    requireOpenTransaction();
+    shared.transactions().enlist(message.getTransactionId(), this);
+    requireOpenTransaction();
+  }
+
+  /** Flow control can put a send off until its transaction is over, and it would never commit. */
+  private void requireOpenTransaction() throws IOException {
+    TransactionId transaction = message.getTransactionId();
+    if (context != null
+        && !isBrokersOwn(context)
+        && transaction.isLocalTransaction()
+        && !context.getTransactions().containsKey(transaction)) {
+      throw new IOException(
+          "The transaction ended while the send waited for memory. Send it again.");
+    }
+  }
+
   @Override
   public int sizeBytes() {
     return content.sizeBytes();
@@ -118,7 +138,7 @@ final class Send implements Step {
 
   /** A send that meets a deliberate removal goes with the destination. Others must outlive it. */
   private boolean needsReopening() {
-    return store.isRemoved() && (store.wasCollected() || isTransacted());
+    return store.removal.isDone() && (store.removal.wasCollection() || isTransacted());
   }
 
   private boolean isTransacted() {
@@ -135,7 +155,7 @@ final class Send implements Step {
     MessageId id = message.getMessageId();
     id.setEntryLocator(DestinationStore.NOT_STORED);
     cached = null;
-    if (store.isRemoved()) {
+    if (store.removal.isDone()) {
       return; // Removed just now, with all that was sent to it.
     }
     if (!mode.isFromEarlierStart() && isRepeat(id)) {
@@ -161,7 +181,7 @@ final class Send implements Step {
     // A twin that MySQL may yet refuse, or that a bridge is about to ack, proves nothing.
     boolean stored =
         twin != null
-            && !store.mayHaveComeBack(Resends.hopsOf(message), twin.hops)
+            && !Twins.mayHaveComeBack(store, Resends.hopsOf(message), twin.hops)
             && (twin.state == CachedRow.State.COMMITTED || mode == Mode.UNCONFIRMED)
             && store.isOwed(twin.locator());
     return stored || shared.resends().hasReached(context, message, store.id());

@@ -142,12 +142,12 @@ public final class StoreFilter extends BrokerFilter {
     if (known == null || stored == null) {
       removal.run();
     } else if (!known.canGC()) {
-      stored.removeThrough(removal);
+      stored.removal.runThrough(removal);
     } else {
       stored.gate.closedToCollect(
           () -> {
             if (!stored.owesAnything()) {
-              stored.removeThrough(removal);
+              stored.removal.runThrough(removal);
             }
           });
     }

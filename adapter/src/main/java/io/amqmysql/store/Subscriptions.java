@@ -103,7 +103,7 @@ final class Subscriptions {
   void unsubscribe(String clientId, String name) throws IOException {
     Subscription subscription = find(clientId, name);
     if (subscription != null) {
-      change(List.of(new Removal(subscription)));
+      change(List.of(new Ending(subscription)));
     }
   }
 
@@ -161,10 +161,10 @@ final class Subscriptions {
     }
   }
 
-  private final class Removal implements Step {
+  private final class Ending implements Step {
     private final Subscription subscription;
 
-    Removal(Subscription subscription) {
+    Ending(Subscription subscription) {
       this.subscription = subscription;
     }
 

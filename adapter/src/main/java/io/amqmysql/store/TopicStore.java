@@ -230,7 +230,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
     // Paging can overtake the dispatch, which the broker then takes for a second copy.
     if (row == null
         || !inbox.backlog.recipient().wants(row)
-        || (discardsDuplicate(ack) && !hasTwin(inbox, row, messageId))) {
+        || (Twins.isVerdict(ack) && !Twins.exist(this, inbox, row, messageId))) {
       return;
     }
     synchronized (shared.lock()) {
@@ -280,7 +280,7 @@ final class TopicStore extends DestinationStore implements TopicMessageStore {
         if (listener.recoverMessage(message)) {
           handed++;
         } else if (SubscriberCursor.remembers(listener, message.getMessageId())
-            && hasTwin(subscription.inbox, row.locator(), message.getMessageId())) {
+            && Twins.exist(this, subscription.inbox, row.locator(), message.getMessageId())) {
           // The cursor skips a second copy in silence, and a restart would deliver it.
           ack(subscription.inbox, row.locator(), message.getMessageId(), null);
         }

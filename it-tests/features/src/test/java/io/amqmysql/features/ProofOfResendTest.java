@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -102,26 +103,13 @@ class ProofOfResendTest extends OnEmbeddedBroker {
   void aResendDoesNotPassThePluginsAgain() throws Exception {
     var seen = new AtomicInteger();
     var broker =
-        start(
-            service ->
-                install(
-                    service,
-                    new BrokerPluginSupport() {
-                      @Override
-                      public void send(
-                          ProducerBrokerExchange exchange,
-                          org.apache.activemq.command.Message message)
-                          throws Exception {
-                        super.send(exchange, message);
-                        if (message.isPersistent() && seen.incrementAndGet() == 2) {
-                          exchange.getConnectionContext().setDontSendReponse(true);
-                          exchange
-                              .getConnectionContext()
-                              .getConnection()
-                              .serviceException(new IOException("cut"));
-                        }
-                      }
-                    }));
+        startHearingSends(
+            context -> {
+              if (seen.incrementAndGet() == 2) {
+                context.setDontSendReponse(true);
+                context.getConnection().serviceException(new IOException("cut"));
+              }
+            });
 
     failover(broker).queue("orders").send("first", "second", "third");
 
@@ -132,23 +120,7 @@ class ProofOfResendTest extends OnEmbeddedBroker {
   @Test
   void whatABridgeSendsAgainIsNotDeliveredAgain() throws Exception {
     var silent = new AtomicBoolean(true);
-    var target =
-        start(
-            service ->
-                install(
-                    service,
-                    new BrokerPluginSupport() {
-                      @Override
-                      public void send(
-                          ProducerBrokerExchange exchange,
-                          org.apache.activemq.command.Message message)
-                          throws Exception {
-                        super.send(exchange, message);
-                        if (message.isPersistent() && silent.get()) {
-                          exchange.getConnectionContext().setDontSendReponse(true);
-                        }
-                      }
-                    }));
+    var target = startHearingSends(context -> context.setDontSendReponse(silent.get()));
     var orders = target.queue("orders");
     var source =
         closing(
@@ -228,6 +200,25 @@ class ProofOfResendTest extends OnEmbeddedBroker {
     Poison.rejectNext(orders);
 
     Expect.exactly(orders, "again");
+  }
+
+  /** The listener hears of each persistent send, once it is stored. */
+  private EmbeddedBroker startHearingSends(Consumer<ConnectionContext> listener) throws Exception {
+    return start(
+        service ->
+            install(
+                service,
+                new BrokerPluginSupport() {
+                  @Override
+                  public void send(
+                      ProducerBrokerExchange exchange, org.apache.activemq.command.Message message)
+                      throws Exception {
+                    super.send(exchange, message);
+                    if (message.isPersistent()) {
+                      listener.accept(exchange.getConnectionContext());
+                    }
+                  }
+                }));
   }
 
   private static void install(BrokerService service, BrokerPlugin plugin) {
