@@ -58,6 +58,7 @@ public final class OwnedStore implements AutoCloseable {
             rows,
             ledger,
             new Resends(sequencer, ledger),
+            new Bridges(),
             transactions,
             new UnheardAcks(commit, transactions),
             new Sweeper(sequencer, rows),
@@ -100,6 +101,10 @@ public final class OwnedStore implements AutoCloseable {
 
   public Resends resends() {
     return shared.resends();
+  }
+
+  Bridges bridges() {
+    return shared.bridges();
   }
 
   public Sequencer sequencer() {

@@ -181,7 +181,9 @@ final class Send implements Step {
     // A twin that MySQL may yet refuse, or that a bridge is about to ack, proves nothing.
     boolean stored =
         twin != null
-            && !Twins.mayHaveComeBack(store, Resends.hopsOf(message), twin.hops)
+            && !shared
+                .bridges()
+                .mayHaveReturned(store.getDestination(), Resends.hopsOf(message), twin.hops)
             && (twin.state == CachedRow.State.COMMITTED || mode == Mode.UNCONFIRMED)
             && store.isOwed(twin.locator());
     return stored || shared.resends().hasReached(context, message, store.id());

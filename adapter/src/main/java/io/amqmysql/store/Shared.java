@@ -10,6 +10,7 @@ record Shared(
     StoredRows rows,
     Ledger ledger,
     Resends resends,
+    Bridges bridges,
     Transactions transactions,
     UnheardAcks unheardAcks,
     Sweeper sweeper,

@@ -43,7 +43,7 @@ public final class StoreFilter extends BrokerFilter {
   public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
     if (message.getMessageId() != null) {
       // What another store or destination noted in the id says nothing of this send.
-      message.getMessageId().setEntryLocator(DestinationStore.NOT_STORED);
+      message.getMessageId().setEntryLocator(null);
     }
     message.setRecievedByDFBridge(false);
     ConnectionContext context = exchange.getConnectionContext();
@@ -163,7 +163,14 @@ public final class StoreFilter extends BrokerFilter {
       learnNoLocal(
           new SubscriptionKey(context.getClientId(), info.getSubscriptionName()), info.isNoLocal());
     }
+    store.get().bridges().subscribe(info);
     return super.addConsumer(context, info);
+  }
+
+  @Override
+  public void removeConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
+    super.removeConsumer(context, info);
+    store.get().bridges().unsubscribe(info);
   }
 
   /** The broker would take another noLocal for a new subscription, and drop the backlog. */

@@ -48,14 +48,13 @@ final class Twins {
       Message twin = other.locator().sequence() == row.sequence() ? null : store.load(other);
       if (twin != null && twin.getMessageId().equals(id)) {
         Message own = store.load(store.rowOf(row));
-        return own == null || !mayHaveComeBack(store, Resends.hopsOf(own), Resends.hopsOf(twin));
+        return own == null
+            || !store
+                .shared
+                .bridges()
+                .mayHaveReturned(store.getDestination(), Resends.hopsOf(own), Resends.hopsOf(twin));
       }
     }
     return false;
-  }
-
-  /** Whether a message can be its twin's return from another broker. A topic replays nothing. */
-  static boolean mayHaveComeBack(DestinationStore store, int hops, int twinsHops) {
-    return !store.name.topic() && hops >= twinsHops + 2;
   }
 }

@@ -48,6 +48,9 @@ enum KnownFault {
   FLOW_CONTROL_ANSWERS_EARLY(
       Owner.BROKER,
       "A send that flow control puts off is overtaken if its sender goes on: a bridge, or one that another copy has answered."),
+  FLOW_CONTROL_OUTLIVES_THE_TRANSACTION(
+      Owner.BROKER,
+      "Flow control puts off a copy of a send to a transacted virtual topic until the transaction is over, and the send fails."),
   EXPIRY_SCAN_OVERTAKES(
       Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread."),
   DIRECT_ADD_OVERTAKES(
@@ -229,6 +232,14 @@ enum KnownFault {
                   || story.mentions(Names.COMPOSITE)
                   || story.mentions(",")
                   || (littleMemory && has(finding, "origin=bridge")));
+      case FLOW_CONTROL_OUTLIVES_THE_TRANSACTION ->
+          is(finding, Kind.FAILED)
+              && broker.is("virtual", "transacted")
+              && littleMemory
+              && finding
+                  .detail()
+                  .matches(
+                      "(?s).*(completed while waiting for space|while the send waited for memory).*");
       case EXPIRY_SCAN_OVERTAKES ->
           !Names.isSubscription(reader) && broker.has("expiryScan") && is(finding, Kind.DISORDERED);
     };

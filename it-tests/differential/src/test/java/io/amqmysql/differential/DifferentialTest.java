@@ -154,6 +154,30 @@ class DifferentialTest {
         """);
   }
 
+  @Test
+  void aReplayedBranchReachesASubscriberThatCameLater() throws Exception {
+    passes(
+        """
+        broker
+        xa name=x to=t.a count=2 via=failover
+        subscribe name=s2 to=t.a
+        xa name=y to=q.a
+        resolve name=y lose=request
+        """);
+  }
+
+  @Test
+  void aSecondCopyOfAReturnedMessageDoesNotWaitForARestart() throws Exception {
+    passes(
+        """
+        broker
+        send to=q.a
+        copy from=q.a to=q.b
+        replay from=q.a
+        copy from=q.a to=q.b
+        """);
+  }
+
   private static void passes(String story) throws Exception {
     Verdict verdict = Verdict.on(Story.parse(story), theatre);
     assertThat(verdict.passed()).as("%s%n%s", verdict, verdict.ours.log()).isTrue();
