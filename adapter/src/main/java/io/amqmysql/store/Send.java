@@ -62,6 +62,7 @@ final class Send implements Step {
 
   private @Nullable CachedRow cached;
   private boolean moved;
+  private boolean racesTwin;
 
   /** Whether the sender cannot hear of a refusal, and keeps no copy. */
   private final boolean onlyCopy;
@@ -129,6 +130,9 @@ final class Send implements Step {
   @Override
   public void prepare() throws IOException {
     store.gate.awaitOpen();
+    if (racesTwin) {
+      shared.sequencer().flush();
+    }
     if (needsReopening()) {
       store = store.destinations.open(store.name);
       moved = true;
@@ -147,7 +151,14 @@ final class Send implements Step {
 
   @Override
   public boolean isCurrent() {
-    return store.gate.isOpen() && !needsReopening();
+    racesTwin = mode == Mode.CONFIRMED && isBrokersOwn(context) && hasUnsettledTwin();
+    return store.gate.isOpen() && !needsReopening() && !racesTwin;
+  }
+
+  /** Two queues can make dead letters of one id at once. The first's outcome decides the second. */
+  private boolean hasUnsettledTwin() {
+    CachedRow twin = shared.cache().find(store.id(), message.getMessageId());
+    return twin != null && twin.state != CachedRow.State.COMMITTED;
   }
 
   @Override

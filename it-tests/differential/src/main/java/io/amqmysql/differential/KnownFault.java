@@ -51,6 +51,9 @@ enum KnownFault {
   FLOW_CONTROL_OUTLIVES_THE_TRANSACTION(
       Owner.BROKER,
       "Flow control puts off a copy of a send to a transacted virtual topic until the transaction is over, and the send fails."),
+  EXPIRY_SCAN_MEETS_THE_SUBSCRIBER(
+      Owner.BROKER,
+      "A topic's expiry scan goes on after the subscriber has connected. Both uncount one message, and a later one is skipped."),
   EXPIRY_SCAN_OVERTAKES(
       Owner.BROKER, "A queue's expiry scan pages in and dispatches beside the queue's own thread."),
   DIRECT_ADD_OVERTAKES(
@@ -240,6 +243,13 @@ enum KnownFault {
                   .detail()
                   .matches(
                       "(?s).*(completed while waiting for space|while the send waited for memory).*");
+      case EXPIRY_SCAN_MEETS_THE_SUBSCRIBER ->
+          Names.isSubscription(reader)
+              && is(finding, Kind.WITHHELD, Kind.DISORDERED)
+              && broker.is("version", "6")
+              && broker.has("expiryScan")
+              && hasStoreCursor(finding, story)
+              && past.any(step -> step.has("ttl"));
       case EXPIRY_SCAN_OVERTAKES ->
           !Names.isSubscription(reader) && broker.has("expiryScan") && is(finding, Kind.DISORDERED);
     };
