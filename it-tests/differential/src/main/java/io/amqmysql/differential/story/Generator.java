@@ -247,7 +247,9 @@ public final class Generator {
       case "individual" -> receive = receive.with("end", maybe(70, "some", "some", "leave"));
       default -> {}
     }
-    receive = receive.with("syncAcks", maybe(15, "yes")).with("keep", maybe(35, "yes"));
+    // The client would ack an expired message on the thread that must read the reply.
+    String syncAcks = maybe(has(Theme.EXPIRY) ? 0 : 15, "yes");
+    receive = receive.with("syncAcks", syncAcks).with("keep", maybe(35, "yes"));
     return refused(receive, "delete", "delete", "checkpoint");
   }
 
