@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** The recent stored sends of the most recent producers. */
 final class Producers {
-  static final int CAPACITY = 4096;
+  static final int CAPACITY = ProducerRow.SLOTS;
 
   private final Map<String, ProducerRow> leastRecentFirst = new LinkedHashMap<>();
   private final Set<String> unwritten = new HashSet<>();

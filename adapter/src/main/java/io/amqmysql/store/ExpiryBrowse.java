@@ -22,13 +22,8 @@ final class ExpiryBrowse {
   /** A person's browse makes the same call, but not from one of the topic's own tasks. */
   static boolean isCaller() {
     String task = Topic.class.getName() + "$";
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames.anyMatch(
-                    frame ->
-                        frame.getClassName().startsWith(task)
-                            && frame.getMethodName().equals("run")));
+    return Callers.include(
+        frame -> frame.getClassName().startsWith(task) && frame.getMethodName().equals("run"));
   }
 
   void recover(MessageRecoveryListener listener) throws Exception {

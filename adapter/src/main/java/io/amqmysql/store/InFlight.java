@@ -28,7 +28,7 @@ final class InFlight {
 
   private InFlight() {}
 
-  static void during(MessageAck individual, SendGate.Work<Exception> acking) throws Exception {
+  static void during(MessageAck individual, Work<Exception> acking) throws Exception {
     BEING_ACKED.put(individual.getConsumerId(), individual.getLastMessageId());
     try {
       acking.run();

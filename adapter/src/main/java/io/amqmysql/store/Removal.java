@@ -80,7 +80,7 @@ final class Removal {
    * Lets the broker finish its removal before it hears of a refusal, or it would be left with half
    * a destination. The next use then makes a new one on the same store.
    */
-  void runThrough(SendGate.Work<Exception> broker) throws Exception {
+  void runThrough(Work<Exception> broker) throws Exception {
     var refusal = new AtomicReference<RejectedException>();
     lateRefusal = refusal;
     try {

@@ -188,10 +188,6 @@ public final class Resends {
 
   /** Bridges can ask too, for each message, and also for one that is on its way back. */
   private static boolean isAskedForClient() {
-    return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames.anyMatch(
-                    frame -> frame.getMethodName().equals("getProducerBrokerExchange")));
+    return Callers.include("getProducerBrokerExchange");
   }
 }

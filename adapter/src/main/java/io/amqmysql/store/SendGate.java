@@ -15,11 +15,6 @@ final class SendGate {
   private final ReentrantLock closed = new ReentrantLock();
   private volatile boolean collecting;
 
-  /** Work behind the closed gate. */
-  interface Work<E extends Exception> {
-    void run() throws E;
-  }
-
   <E extends Exception> void closedFor(Work<E> work) throws E {
     closed.lock();
     try {

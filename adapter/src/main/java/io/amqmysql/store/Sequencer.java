@@ -48,13 +48,8 @@ public final class Sequencer {
     await(submit(steps));
   }
 
-  /** A write that may be refused. */
-  interface Attempt {
-    void run() throws IOException;
-  }
-
   /** Repeats a refused write until it commits, where the broker could not undo its own part. */
-  void insist(Attempt attempt) throws IOException {
+  void insist(Work<IOException> attempt) throws IOException {
     for (long pauseMillis = 50; ; pauseMillis = Math.min(2 * pauseMillis, MAX_PAUSE_MILLIS)) {
       try {
         attempt.run();

@@ -138,7 +138,7 @@ public final class StoreFilter extends BrokerFilter {
         destination.isTemporary() ? null : next.getDestinationMap(destination).get(destination);
     DestinationStore stored =
         known == null ? null : store.get().destinations().find(Names.of(destination));
-    SendGate.Work<Exception> removal = () -> super.removeDestination(context, destination, timeout);
+    Work<Exception> removal = () -> super.removeDestination(context, destination, timeout);
     if (known == null || stored == null) {
       removal.run();
     } else if (!known.canGC()) {

@@ -24,10 +24,7 @@ final class Twins {
     return ack != null
         && ack.isPoisonAck()
         && ack.getConsumerId() == null
-        && StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames.anyMatch(frame -> frame.getMethodName().equals("duplicateFromStore")));
+        && Callers.include("duplicateFromStore");
   }
 
   /** Whether another row of the same message is owed, or was consumed. */

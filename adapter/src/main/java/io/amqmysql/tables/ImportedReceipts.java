@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 
 /** Adds to {@code amq_producer} what another store knew of producers, while no broker runs. */
 public final class ImportedReceipts {
-  private static final int SLOTS = 4096;
 
   private ImportedReceipts() {}
 
@@ -27,7 +26,7 @@ public final class ImportedReceipts {
     Set<String> marked = marks.stream().map(ProducerMark::producerId).collect(Collectors.toSet());
     Iterator<Integer> slots =
         IntStream.concat(
-                IntStream.range(0, SLOTS).filter(slot -> !used.contains(slot)),
+                IntStream.range(0, ProducerRow.SLOTS).filter(slot -> !used.contains(slot)),
                 stored.stream()
                     .filter(row -> !marked.contains(row.producerId()))
                     .mapToInt(ProducerRow::slot))

@@ -25,6 +25,7 @@ import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.broker.util.RedeliveryPlugin;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.network.ConditionalNetworkBridgeFilterFactory;
 import org.apache.activemq.transport.failover.FailoverTransport;
@@ -122,12 +123,7 @@ class ProofOfResendTest extends OnEmbeddedBroker {
     var silent = new AtomicBoolean(true);
     var target = startHearingSends(context -> context.setDontSendReponse(silent.get()));
     var orders = target.queue("orders");
-    var source =
-        closing(
-            EmbeddedBroker.start(
-                service ->
-                    bridge(service, target)
-                        .addStaticallyIncludedDestination(orders.destination())));
+    var source = startForwarding(orders.destination(), target);
     source.queue("orders").send("once");
     Expect.exactly(orders, "once");
     silent.set(false);
@@ -189,12 +185,7 @@ class ProofOfResendTest extends OnEmbeddedBroker {
               install(service, plugin);
             });
     var orders = target.queue("orders");
-    var source =
-        closing(
-            EmbeddedBroker.start(
-                service ->
-                    bridge(service, target)
-                        .addStaticallyIncludedDestination(orders.destination())));
+    var source = startForwarding(orders.destination(), target);
     source.queue("orders").send("again");
 
     Poison.rejectNext(orders);
@@ -240,5 +231,12 @@ class ProofOfResendTest extends OnEmbeddedBroker {
         .getTransport()
         .narrow(FailoverTransport.class)
         .handleTransportFailure(new IOException("cut"));
+  }
+
+  private EmbeddedBroker startForwarding(ActiveMQDestination destination, EmbeddedBroker target)
+      throws Exception {
+    return closing(
+        EmbeddedBroker.start(
+            service -> bridge(service, target).addStaticallyIncludedDestination(destination)));
   }
 }
