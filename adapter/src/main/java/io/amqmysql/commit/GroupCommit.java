@@ -264,8 +264,9 @@ public final class GroupCommit implements AutoCloseable {
     }
     long now = clock.nanos();
     long untilHeartbeat = heartbeatNanos - (now - batches.lastCommitNanos());
+    long untilAcks = Math.max(queue.nanosUntilPortionIsDue(), linger.nanosForCompany());
     return Math.min(
-        Math.min(untilHeartbeat, queue.nanosUntilPortionIsDue()),
+        Math.min(untilHeartbeat, untilAcks),
         blocked ? retryNanos - now : Long.MAX_VALUE);
   }
 

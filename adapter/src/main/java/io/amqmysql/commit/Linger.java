@@ -45,6 +45,11 @@ final class Linger {
     enoughChanges = tookNanos / NANOS_WORTH_A_CHANGE;
   }
 
+  /** How long acks that are due should wait, so as to share the commit of returning senders. */
+  long nanosForCompany() {
+    return expected == 0 ? 0 : untilNanos - clock.nanos();
+  }
+
   /** Zero or less once the batch is to be written. */
   long nanosLeft(int awaitedTickets, int changes) {
     return expected < 2 || awaitedTickets >= expected || changes >= enoughChanges
