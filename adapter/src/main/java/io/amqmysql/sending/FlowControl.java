@@ -1,11 +1,14 @@
 package io.amqmysql.sending;
 
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.broker.region.BaseDestination;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.DestinationInterceptor;
@@ -24,7 +27,35 @@ import org.apache.activemq.usage.SystemUsage;
  * other jobs, and could wait for ever on memory that the firing's own uncommitted copies hold.
  */
 final class FlowControl {
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Carries the news of a full destination out through the broker's send. */
+  @SuppressWarnings("serial")
+  static final class WouldWait extends UncheckedIOException {
+    WouldWait(FullException full) {
+      super(full);
+    }
+  }
+
   private FlowControl() {}
+
+  /**
+   * An exchange whose send ends where it would wait, for what cannot be told beforehand: a target
+   * behind a selector, or the temp store.
+   */
+  static ProducerBrokerExchange impatient(Broker broker, ActiveMQDestination address) {
+    return new ProducerBrokerExchange() {
+      @Override
+      public void blockingOnFlowControl(boolean blocking) {
+        if (blocking && !broker.getBrokerService().getSystemUsage().getStoreUsage().isFull()) {
+          long retryNanos = System.nanoTime() + RETRY_NANOS;
+          throw new WouldWait(
+              new FullException(
+                  address.getQualifiedName(), () -> System.nanoTime() - retryNanos > 0));
+        }
+      }
+    };
+  }
 
   static Optional<ActiveMQDestination> firstFull(Broker broker, ActiveMQDestination address) {
     for (ActiveMQDestination target : targets(broker, address)) {

@@ -91,7 +91,7 @@ public final class Sender {
       }
     } catch (Exception e) {
       next.rollbackTransaction(context, id);
-      throw e;
+      throw e instanceof FlowControl.WouldWait wait ? wait.getCause() : e;
     }
     next.commitTransaction(context, id, true);
     return done;
@@ -117,7 +117,7 @@ public final class Sender {
 
   private ProducerBrokerExchange exchange(ActiveMQDestination address, boolean direct)
       throws Exception {
-    var exchange = new ProducerBrokerExchange();
+    ProducerBrokerExchange exchange = FlowControl.impatient(next, address);
     exchange.setConnectionContext(context);
     exchange.setMutable(!direct);
     exchange.setProducerState(new ProducerState(new ProducerInfo()));

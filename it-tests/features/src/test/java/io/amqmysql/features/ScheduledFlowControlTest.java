@@ -9,16 +9,21 @@ import io.amqmysql.support.EmbeddedBroker;
 import io.amqmysql.support.Policies;
 import io.amqmysql.support.Target;
 import io.amqmysql.support.Wait;
+import jakarta.jms.DeliveryMode;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.activemq.broker.region.DestinationInterceptor;
 import org.apache.activemq.broker.region.policy.VMPendingQueueMessageStoragePolicy;
 import org.apache.activemq.broker.region.virtual.CompositeQueue;
+import org.apache.activemq.broker.region.virtual.FilteredDestination;
 import org.apache.activemq.broker.region.virtual.VirtualDestination;
 import org.apache.activemq.broker.region.virtual.VirtualDestinationInterceptor;
 import org.apache.activemq.broker.region.virtual.VirtualTopic;
 import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.store.kahadb.plist.PListStoreImpl;
+import org.apache.activemq.usage.TempUsage;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -53,8 +58,16 @@ class ScheduledFlowControlTest {
               var alias = new CompositeQueue();
               alias.setName("alias");
               alias.setForwardTo(List.of(new ActiveMQQueue("small.aliased")));
+              var behindSelector = new FilteredDestination();
+              behindSelector.setQueue("modest");
+              behindSelector.setSelector("JMSPriority > 0");
+              var sieve = new CompositeQueue();
+              sieve.setName("sieve");
+              sieve.setForwardTo(List.of(new ActiveMQQueue("copy"), behindSelector));
+              service.getSystemUsage().getStoreUsage().setLimit(10 << 20);
+              Policies.add(service, "modest", policy -> policy.setStoreUsageHighWaterMark(10));
               var virtual = new VirtualDestinationInterceptor();
-              virtual.setVirtualDestinations(new VirtualDestination[] {topics, alias});
+              virtual.setVirtualDestinations(new VirtualDestination[] {topics, alias, sieve});
               service.setDestinationInterceptors(new DestinationInterceptor[] {virtual});
             });
   }
@@ -109,6 +122,41 @@ class ScheduledFlowControlTest {
   @Test
   void aFullQueueHoldsTheJobsOfACompositeThatForwardsToIt() throws Exception {
     expectHeldBy("small.aliased", broker.queue("alias"));
+  }
+
+  @Test
+  void soDoesOneBehindASelectorThatIsAboveItsShareOfTheStore() throws Exception {
+    broker.queue("ballast").send("x".repeat(2 << 20));
+
+    broker.queue("sieve").send("first", SOON);
+    broker.queue("sieve").send("second", SOON);
+
+    expectHeld(2);
+    broker.queue("ballast").drain();
+    Expect.exactly(broker.queue("modest"), "first", "second");
+    Expect.exactly(broker.queue("copy"), "first", "second");
+  }
+
+  @Test
+  void aFullTempStoreHoldsOnlyJobsThatAreNotPersistent() throws Exception {
+    TempUsage temp = broker.service().getSystemUsage().getTempUsage();
+    var queue = broker.queue("fleeting");
+    var used = new AtomicLong(temp.getLimit());
+    temp.setStore(
+        new PListStoreImpl() {
+          @Override
+          public long size() {
+            return used.get();
+          }
+        });
+    try (var sender = queue.sender()) {
+      sender.producer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+      sender.send("held", SOON);
+    }
+
+    expectHeld(1);
+    used.set(0);
+    Expect.exactly(queue, "held");
   }
 
   private static void expectHeldBy(String queue, Target address) throws Exception {
