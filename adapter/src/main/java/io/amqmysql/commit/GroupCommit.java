@@ -265,10 +265,9 @@ public final class GroupCommit implements AutoCloseable {
     long now = clock.nanos();
     long untilHeartbeat = heartbeatNanos - (now - batches.lastCommitNanos());
     long forCompany = queue.gathered.hasWholePortion() ? 0 : linger.nanosForCompany();
- long untilAcks = Math.max(queue.nanosUntilPortionIsDue(), forCompany);
+    long untilAcks = Math.max(queue.nanosUntilPortionIsDue(), forCompany);
     return Math.min(
-        Math.min(untilHeartbeat, untilAcks),
-        blocked ? retryNanos - now : Long.MAX_VALUE);
+        Math.min(untilHeartbeat, untilAcks), blocked ? retryNanos - now : Long.MAX_VALUE);
   }
 
   private Turn takeTurn() {

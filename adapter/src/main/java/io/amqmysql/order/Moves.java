@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * commits. And the broker swallows a dead letter's failure, which must not cost the original.
  */
 public final class Moves {
-  private static final ThreadLocal<@Nullable DeadLetter> DEAD_LETTER = new ThreadLocal<>();
+  /** Of the dead letter that this thread is sending. */
+  private static final ThreadLocal<@Nullable Original> DEAD_LETTER = new ThreadLocal<>();
 
   /**
    * This thread's copies that are not stored, by message id. Other messages can be moved between a
@@ -33,30 +34,23 @@ public final class Moves {
     EXPIRED
   }
 
-  private static final class DeadLetter {
-    Original original = Original.GONE;
-    boolean attempted;
-  }
-
   private Moves() {}
 
   /**
-   * Returns what the sending does. A broker that is stopping can fail it before any send is seen.
-   * The listener may run later, on the writing thread.
+   * Returns what the sending does. The listener may run later, on the writing thread.
    *
    * @param topic where the original is, unless that is a queue
+   * @param attempted tells afterwards whether a letter was due at all
    */
   public static boolean sendDeadLetter(
       Object messageId,
       @Nullable Object topic,
       Original original,
       BooleanSupplier sending,
-      BooleanSupplier stopping,
+      BooleanSupplier attempted,
       Runnable onSpared) {
-    DeadLetter outer = DEAD_LETTER.get();
-    var letter = new DeadLetter();
-    letter.original = original;
-    DEAD_LETTER.set(letter);
+    Original outer = DEAD_LETTER.get();
+    DEAD_LETTER.set(original);
     COPIES.get().remove(messageId);
     var outcome = new CompletableFuture<Boolean>();
     List<CompletableFuture<Boolean>> shared =
@@ -67,7 +61,7 @@ public final class Moves {
       return sent;
     } finally {
       DEAD_LETTER.set(outer);
-      if (!sent && (letter.attempted || stopping.getAsBoolean()) && original != Original.GONE) {
+      if (!sent && attempted.getAsBoolean() && original != Original.GONE) {
         note(messageId, CompletableFuture.completedFuture(false));
       }
       var unused =
@@ -87,38 +81,18 @@ public final class Moves {
     }
   }
 
-  /** Hears of every refusal, MySQL's or the broker's, on the thread that is told of it. */
-  public static <E extends Exception> E noting(E refusal) {
-    noteAttempt();
-    return refusal;
-  }
-
-  /** From now on, a dead letter of this thread that is not sent has failed. */
-  public static void noteAttempt() {
-    DeadLetter letter = DEAD_LETTER.get();
-    if (letter != null) {
-      letter.attempted = true;
-    }
-  }
-
-  /** Whether this thread sends the dead letter of a message that has no row to stay in. */
-  public static boolean sendsOnlyCopy() {
-    DeadLetter letter = DEAD_LETTER.get();
-    return letter != null && letter.original == Original.GONE;
-  }
-
   /**
    * Whether the sender of a copy may go on before its commit.
    *
    * @param takeUp has the copy's queue take up what has committed
    */
   public static boolean goOn(Object messageId, Ticket ticket, Runnable takeUp) {
-    DeadLetter letter = DEAD_LETTER.get();
+    Original original = DEAD_LETTER.get();
     boolean goOn =
-        letter == null
+        original == null
             ? Bulk.takes(ticket, takeUp, true)
-            : letter.original == Original.EXPIRED
-                || (letter.original == Original.STORED && Bulk.takes(ticket, takeUp, false));
+            : original == Original.EXPIRED
+                || (original == Original.STORED && Bulk.takes(ticket, takeUp, false));
     if (goOn) {
       note(messageId, ticket.committed());
     }

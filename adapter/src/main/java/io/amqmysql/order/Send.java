@@ -148,7 +148,7 @@ public class Send implements Step {
   @Override
   public void refused(Sequencer sequencer, RejectedException refusal) {
     if (isOnlyCopy()) {
-      sequencer.keep(destination.name, priority, content, refusal);
+      sequencer.keep(destination.name, priority, content, String.valueOf(refusal.getMessage()));
     }
   }
 }

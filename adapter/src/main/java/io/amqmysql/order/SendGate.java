@@ -62,10 +62,9 @@ public final class SendGate {
   void awaitOpen() throws RejectedException {
     for (long since = clock.nanos(); !isOpen(); clock.pause(1)) {
       if (collecting && clock.nanos() - since > TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
-        throw Moves.noting(
-            new RejectedException(
-                "The destination is being removed as inactive. The message was not stored; send it again.",
-                null));
+        throw new RejectedException(
+            "The destination is being removed as inactive. The message was not stored; send it again.",
+            null);
       }
     }
   }

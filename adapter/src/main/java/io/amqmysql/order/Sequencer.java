@@ -118,16 +118,17 @@ public record Sequencer(
   }
 
   /** Sets aside a refused message whose sender cannot be told, or as much of it as fits. */
-  public void keep(
-      DestinationName destination, int priority, Content content, RejectedException refusal) {
+  public Ticket keep(DestinationName destination, int priority, Content content, String reason) {
     Content kept =
         (long) content.sizeBytes() + COPY_OVERHEAD_BYTES > writer.maxPacketBytes()
             ? content.withoutBody()
             : content;
-    String reason = String.valueOf(refusal.getMessage());
+
     Change keeping = target -> target.keepRefused(destination, priority, kept, reason);
-    commit.submit(List.of(new Change.Sized(kept.sizeBytes(), keeping)), Ticket.Outcome.IGNORED);
+    Ticket ticket =
+        commit.submit(List.of(new Change.Sized(kept.sizeBytes(), keeping)), Ticket.Outcome.IGNORED);
     commit.wake();
+    return ticket;
   }
 
   /** Returns once everything submitted so far has its outcome. */
@@ -182,8 +183,6 @@ public record Sequencer(
       ticket.await();
     } catch (HaltedException e) {
       throw noReply.apply(e);
-    } catch (RejectedException e) {
-      throw Moves.noting(e);
     }
   }
 
@@ -195,11 +194,10 @@ public record Sequencer(
     long limitBytes = writer.maxPacketBytes();
     if (neededBytes > limitBytes) {
       statistics.refusals.incrementAndGet();
-      throw Moves.noting(
-          new RejectedException(
-              "The message %s for %s needs %d bytes, but MySQL's max_allowed_packet is %d. It was not stored. Raise max_allowed_packet, or send a smaller message."
-                  .formatted(content.messageId(), destination, neededBytes, limitBytes),
-              null));
+      throw new RejectedException(
+          "The message %s for %s needs %d bytes, but MySQL's max_allowed_packet is %d. It was not stored. Raise max_allowed_packet, or send a smaller message."
+              .formatted(content.messageId(), destination, neededBytes, limitBytes),
+          null);
     }
   }
 }

@@ -8,7 +8,6 @@ import io.amqmysql.model.Content;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.ProducerMark;
-import io.amqmysql.order.Moves;
 import io.amqmysql.order.Send;
 import io.amqmysql.paging.CachedRow;
 import java.io.IOException;
@@ -43,7 +42,6 @@ final class BrokerSend extends Send {
 
   private DestinationStore store;
 
-  private final boolean onlyCopy;
   private final @Nullable String subscriber;
   private boolean moved;
   private boolean racesTwin;
@@ -65,8 +63,6 @@ final class BrokerSend extends Send {
     this.message = message;
     this.subscriber =
         context instanceof OwnContext own && store.stored.name.topic() ? own.subscriber : null;
-    this.onlyCopy =
-        mode == Mode.UNCONFIRMED ? !(context instanceof BulkContext) : Moves.sendsOnlyCopy();
   }
 
   static Mode modeOf(@Nullable ConnectionContext context, Message message) {
@@ -203,7 +199,7 @@ final class BrokerSend extends Send {
 
   @Override
   protected boolean isOnlyCopy() {
-    return onlyCopy;
+    return super.isOnlyCopy() && !(context instanceof BulkContext);
   }
 
   @Override

@@ -121,11 +121,11 @@ final class QueueStore extends DestinationStore {
   @Override
   boolean goesOn(Intake.Submitted submitted) {
     BrokerSend send = submitted.send();
-    if (send.mode != Send.Mode.CONFIRMED
-        || !BrokerSend.isBrokersOwn(send.context)
-        || send.hasMoved()
-        || sequencer.commit().isHalted()
-        || !Moves.goOn(send.message.getMessageId(), submitted.ticket(), takeUp)) {
+    if (send.mode != Send.Mode.CONFIRMED || send.hasMoved() || sequencer.commit().isHalted()) {
+      return false;
+    } else if (!BrokerSend.isBrokersOwn(send.context)) {
+      return Fanout.takes(this, submitted);
+    } else if (!Moves.goOn(send.message.getMessageId(), submitted.ticket(), takeUp)) {
       return false;
     }
     submitted.ticket().whenDone(this::takeUpSoon);
@@ -133,7 +133,7 @@ final class QueueStore extends DestinationStore {
     return true;
   }
 
-  private void takeUpSoon() {
+  void takeUpSoon() {
     if (!takingUp.getAndSet(true)) {
       TAKERS.execute(
           () -> {

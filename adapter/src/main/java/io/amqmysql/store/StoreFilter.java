@@ -5,13 +5,10 @@ import io.amqmysql.codec.Names;
 import io.amqmysql.model.Content;
 import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.Ending;
-import io.amqmysql.model.Locator;
 import io.amqmysql.model.RejectedException;
 import io.amqmysql.order.Bulk;
-import io.amqmysql.order.Moves;
 import io.amqmysql.order.Work;
-import io.amqmysql.workarounds.DeadLetterAudits;
-import io.amqmysql.workarounds.DeadLetterCause;
+import io.amqmysql.workarounds.DeadLetterContext;
 import io.amqmysql.workarounds.InFlight;
 import io.amqmysql.workarounds.NoLocals;
 import io.amqmysql.workarounds.QueueBeans;
@@ -22,13 +19,9 @@ import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.ConsumerBrokerExchange;
 import org.apache.activemq.broker.ProducerBrokerExchange;
-import org.apache.activemq.broker.SuppressReplyException;
 import org.apache.activemq.broker.TransactionBroker;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.MessageReference;
-import org.apache.activemq.broker.region.QueueMessageReference;
-import org.apache.activemq.broker.region.Topic;
-import org.apache.activemq.broker.region.TopicSubscription;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.Message;
@@ -37,7 +30,6 @@ import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.filter.DestinationFilter;
 import org.apache.activemq.state.ProducerState;
 import org.apache.activemq.transaction.Synchronization;
-import org.apache.activemq.util.BrokerSupport;
 import org.apache.activemq.util.SubscriptionKey;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +37,13 @@ import org.jspecify.annotations.Nullable;
 public final class StoreFilter extends BrokerFilter {
   private final Supplier<Stores> store;
   private final TransactionBroker keeper;
-  private final DeadLetterAudits audits = new DeadLetterAudits();
+  private final DeadLetters deadLetters;
 
   /** The broker can be assembled before the store has started. */
   public StoreFilter(Broker next, Supplier<Stores> store) {
     super(next);
     this.store = store;
+    this.deadLetters = new DeadLetters(next, () -> store.get().sequencer);
     this.keeper = (TransactionBroker) next.getAdaptor(TransactionBroker.class);
   }
 
@@ -73,7 +66,10 @@ public final class StoreFilter extends BrokerFilter {
       try {
         super.send(exchange, message);
       } catch (Exception e) {
-        throw Moves.noting(e);
+        if (context instanceof DeadLetterContext letter) {
+          letter.failure = e;
+        }
+        throw e;
       }
       return;
     }
@@ -95,27 +91,17 @@ public final class StoreFilter extends BrokerFilter {
     }
     boolean whole = false;
     try {
-      super.send(exchange, message);
-      requireServingIfExpired(message);
+      Fanout.during(context, message, () -> super.send(exchange, message));
       // Flow control that puts a send off also puts off its reply.
       whole = transaction == null && !context.isDontSendReponse();
     } catch (Exception e) {
-      if (transaction == null && message.isPersistent() && !message.isResponseRequired()) {
+      boolean untold = !message.isResponseRequired() || context.isDontSendReponse();
+      if (transaction == null && message.isPersistent() && untold) {
         keepIfRefused(message, e);
       }
       throw e;
     } finally {
       resends.ended(context, message, whole);
-    }
-  }
-
-  /** One that arrives expired becomes a dead letter, whose failure the broker swallows. */
-  private void requireServingIfExpired(Message message) {
-    if (message.isPersistent()
-        && message.isExpired()
-        && (store.get().sequencer.commit().isHalted() || getBrokerService().isStopping())) {
-      String reason = "The broker has stopped serving, and may not have stored this message.";
-      throw new SuppressReplyException(reason, new IOException(reason));
     }
   }
 
@@ -125,7 +111,14 @@ public final class StoreFilter extends BrokerFilter {
       if (cause instanceof RejectedException refusal) {
         DestinationName name = Names.of(message.getDestination());
         Content content = MessageCodec.encode(message);
-        store.get().sequencer.keep(name, BrokerSend.priorityOf(message), content, refusal);
+        store
+            .get()
+            .sequencer
+            .keep(
+                name,
+                BrokerSend.priorityOf(message),
+                content,
+                String.valueOf(refusal.getMessage()));
         return;
       }
     }
@@ -164,43 +157,7 @@ public final class StoreFilter extends BrokerFilter {
       @Nullable MessageReference original,
       org.apache.activemq.broker.region.Subscription subscription,
       @Nullable Throwable cause) {
-    if (original == null) {
-      return false;
-    }
-    Object locator = original.getMessageId().getEntryLocator();
-    // The broker acks a corrupt message first, and never stores one that arrives expired.
-    boolean hasRow =
-        original.isPersistent()
-            && !DestinationStore.NOT_STORED.equals(locator)
-            && !DestinationStore.NOT_OFFERED.equals(locator)
-            && !(original instanceof QueueMessageReference queued && queued.isDropped());
-    boolean expired = original.isExpired() && locator instanceof Locator;
-    Throwable watched = cause == null ? null : new DeadLetterCause(cause, Moves::noteAttempt);
-    // A client with the broker's security context would be taken for the dead letter's sender.
-    ConnectionContext sender =
-        context != null
-                && context.getConnector() != null
-                && context.getSecurityContext() != null
-                && context.getSecurityContext().isBrokerContext()
-            ? BrokerSupport.getConnectionContext(next)
-            : context;
-    boolean sent =
-        Moves.sendDeadLetter(
-            original.getMessageId(),
-            original.getRegionDestination() instanceof Topic topic ? topic : null,
-            !hasRow
-                ? Moves.Original.GONE
-                : expired ? Moves.Original.EXPIRED : Moves.Original.STORED,
-            () -> super.sendToDeadLetterQueue(sender, original, subscription, watched),
-            getBrokerService()::isStopping,
-            audits.before(original));
-    if (subscription instanceof TopicSubscription) {
-      var unused = Moves.takeCopyOf(original.getMessageId()); // No ack follows.
-    }
-    if (sent) {
-      Endings.note(original, Ending.Outcome.DEAD_LETTERED);
-    }
-    return sent;
+    return original != null && deadLetters.send(original, subscription, cause);
   }
 
   /** It counts as expired, though it become a dead letter too. */

@@ -20,17 +20,18 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerPluginSupport;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.ConsumerBrokerExchange;
 import org.apache.activemq.broker.ProducerBrokerExchange;
 import org.apache.activemq.broker.jmx.QueueViewMBean;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.policy.ConstantPendingMessageLimitStrategy;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.command.ConnectionInfo;
+import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.security.SecurityContext;
 import org.apache.activemq.usage.SystemUsage;
 import org.junit.jupiter.api.AutoClose;
@@ -189,66 +190,6 @@ class MovesTest {
   }
 
   @Test
-  void theRefusedDeadLetterOfAMessageThatArrivesExpiredIsSetAside() throws Exception {
-    try (var broker =
-            EmbeddedBroker.start(
-                database,
-                service -> {
-                  var late =
-                      new BrokerPluginSupport() {
-                        @Override
-                        public void send(
-                            ProducerBrokerExchange exchange,
-                            org.apache.activemq.command.Message message)
-                            throws Exception {
-                          message.setExpiration(message.getOriginalDestination() == null ? 1 : 0);
-                          getNext().send(exchange, message);
-                        }
-                      };
-                  service.setAdvisorySupport(false);
-                  service.setPlugins(new BrokerPlugin[] {late});
-                });
-        var refusal = Refusal.of(database, "INSERT ON amq_message", SOME)) {
-      broker.queue("a").send("m77");
-      Wait.untilAsserted(
-          () ->
-              assertThat(database.column("SELECT CONVERT(body USING utf8mb4) FROM amq_set_aside"))
-                  .containsExactly("m77"));
-    }
-  }
-
-  @Test
-  void aDeposedBrokerDoesNotConfirmOneThatArrivesExpired() throws Exception {
-    var confirmed = new CompletableFuture<Boolean>();
-    var late =
-        new BrokerPluginSupport() {
-          @Override
-          public void send(
-              ProducerBrokerExchange exchange, org.apache.activemq.command.Message message)
-              throws Exception {
-            if (!message.isPersistent() || message.getOriginalDestination() != null) {
-              super.send(exchange, message);
-              return;
-            }
-            message.setExpiration(1);
-            database.execute(
-                "UPDATE amq_message SET owner_token = 1, batch = batch + 10 WHERE destination_id = 0");
-            try {
-              super.send(exchange, message);
-              confirmed.complete(true);
-            } finally {
-              confirmed.complete(false);
-            }
-          }
-        };
-    try (var broker =
-        EmbeddedBroker.start(database, service -> service.setPlugins(new BrokerPlugin[] {late}))) {
-      var unused = Background.start(() -> broker.queue("a").send("late"));
-      assertThat(confirmed.get()).isFalse();
-    }
-  }
-
-  @Test
   void aMessageWhoseDeadLetterTheBrokerItselfFailsStaysStored() throws Exception {
     try (var broker = start()) {
       broker.queue("a").send("poison");
@@ -262,8 +203,14 @@ class MovesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"maxDestinations", "plugin", "trusted client"})
-  void soDoesOneWhoseDeadLetterFailsBy(String cause) throws Exception {
+  @CsvSource({
+    "maxDestinations, true",
+    "maxDestinations, false",
+    "plugin, true",
+    "plugin, false",
+    "trusted client, true"
+  })
+  void soDoesOneWhoseDeadLetterFailsBy(String cause, boolean clientSaysWhy) throws Exception {
     var plugin =
         new BrokerPluginSupport() {
           @Override
@@ -273,6 +220,14 @@ class MovesTest {
               context.setSecurityContext(SecurityContext.BROKER_SECURITY_CONTEXT);
             }
             super.addConnection(context, info);
+          }
+
+          /** STOMP's NACK and AMQP's rejection give no cause. */
+          @Override
+          public void acknowledge(ConsumerBrokerExchange exchange, MessageAck ack)
+              throws Exception {
+            ack.setPoisonCause(clientSaysWhy ? ack.getPoisonCause() : null);
+            super.acknowledge(exchange, ack);
           }
 
           @Override

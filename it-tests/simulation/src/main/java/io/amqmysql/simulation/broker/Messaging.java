@@ -205,7 +205,7 @@ final class Messaging {
         topic,
         kind,
         () -> send(copy, sending, original.letter().id),
-        () -> false,
+        () -> true,
         () -> {
           spared.set(true);
           reign.spared(acking);

@@ -1,0 +1,32 @@
+package io.amqmysql.workarounds;
+
+import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.security.SecurityContext;
+import org.apache.activemq.util.BrokerSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sender of one dead letter. The broker gives one answer for a letter that it need not send and
+ * for one that failed. But it asks who the sender is only once it means to send.
+ */
+public final class DeadLetterContext extends ConnectionContext {
+  /** Why the letter failed, if that was past the user's plugins. */
+  public volatile @Nullable Exception failure;
+
+  private volatile boolean attempted;
+
+  public DeadLetterContext(Broker broker) {
+    setBroker(BrokerSupport.getConnectionContext(broker).getBroker());
+  }
+
+  @Override
+  public SecurityContext getSecurityContext() {
+    attempted = true;
+    return SecurityContext.BROKER_SECURITY_CONTEXT;
+  }
+
+  public boolean wasAttempted() {
+    return attempted;
+  }
+}
