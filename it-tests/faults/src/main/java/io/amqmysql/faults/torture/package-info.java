@@ -1,11 +1,11 @@
 /**
  * Keeps a pair of brokers under load, injects each {@code Fault}, and checks what the clients saw.
  *
- * <p>Producers send numbered messages to queues and to a topic with durable subscriptions: through
- * {@code failover:}, asynchronously, in local and XA transactions, scheduled, and by SQL. Consumers
- * ack one by one or in transactions, of which one in eight is rolled back, and some send on, select
- * or make dead letters. Branches in doubt are recovered as a transaction manager would. The
- * client's duplicate detection is off, and the lease is 1 s.
+ * <p>Producers send numbered messages to queues, a virtual topic and a topic with durable
+ * subscriptions: through {@code failover:}, asynchronously, in local and XA transactions,
+ * scheduled, and by SQL. Consumers ack one by one or in transactions, of which one in eight is
+ * rolled back, and some send on, select or make dead letters. Branches in doubt are recovered as a
+ * transaction manager would. The client's duplicate detection is off, and the lease is 1 s.
  *
  * <p>After each fault, every client must make progress and exactly one broker must serve, within 30
  * s. In the calm last phase every reader is emptied, and the rows must go. A seed repeats the

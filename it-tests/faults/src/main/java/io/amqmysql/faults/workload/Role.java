@@ -43,6 +43,9 @@ record Role(
   static final ActiveMQQueue OFFERS = new ActiveMQQueue("offers");
 
   private static final ActiveMQQueue DEAD_LETTERS = new ActiveMQQueue("ActiveMQ.DLQ");
+  private static final ActiveMQTopic EVENTS = new ActiveMQTopic("VirtualTopic.events");
+  private static final ActiveMQQueue EVENTS_A = new ActiveMQQueue("Consumer.a.VirtualTopic.events");
+  private static final ActiveMQQueue EVENTS_B = new ActiveMQQueue("Consumer.b.VirtualTopic.events");
   private static final String SELECTIVE = "news-selective";
 
   /** Read only at the end, so that it grows deep and a doubled row stays there to be seen. */
@@ -57,6 +60,8 @@ record Role(
           consumer("news-local", Mode.LOCAL_TRANSACTIONS, NEWS),
           consumer("news-xa", Mode.XA, NEWS),
           consumer(SELECTIVE, Mode.SYNCHRONOUS, NEWS),
+          consumer("events-a", Mode.LOCAL_TRANSACTIONS, EVENTS_A),
+          consumer("events-b", Mode.LOCAL_TRANSACTIONS, EVENTS_B),
           consumer("reminder-reader", Mode.LOCAL_TRANSACTIONS, REMINDERS),
           consumer("undertaker", Mode.LOCAL_TRANSACTIONS, DEAD_LETTERS));
 
@@ -65,6 +70,7 @@ record Role(
           producer("order-sender", Mode.SYNCHRONOUS, true, ORDERS),
           producer("archive-sender", Mode.SYNCHRONOUS, true, ARCHIVE),
           producer("news-sender", Mode.SYNCHRONOUS, true, NEWS),
+          producer("event-sender", Mode.SYNCHRONOUS, true, EVENTS),
           producer("reminder-sender", Mode.SYNCHRONOUS, true, REMINDERS),
           producer("offer-sender", Mode.SYNCHRONOUS, false, OFFERS),
           producer("hasty-sender", Mode.ASYNCHRONOUS, false, PAYMENTS),
@@ -90,7 +96,7 @@ record Role(
     }
     return new Event.Subscribed(
         name,
-        from.getPhysicalName(),
+        (from.equals(EVENTS_A) || from.equals(EVENTS_B) ? EVENTS : from).getPhysicalName(),
         step(),
         from.equals(REMINDERS) ? Event.Promise.ONCE : Event.Promise.ONCE_IN_ORDER);
   }
