@@ -21,6 +21,8 @@ public record TablePrefix(String value) {
 
   /** A name in quotes or backticks is complete, and stays. */
   public String apply(String sql) {
-    return NAME.matcher(sql).replaceAll(name -> name.group(1) == null ? "$0" : "`" + value + "$1`");
+    return equals(DEFAULT)
+        ? sql
+        : NAME.matcher(sql).replaceAll(name -> name.group(1) == null ? "$0" : "`" + value + "$1`");
   }
 }
