@@ -11,8 +11,11 @@ import io.amqmysql.workarounds.DeadLetterAudits;
 import io.amqmysql.workarounds.DeadLetterContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.SuppressReplyException;
 import org.apache.activemq.broker.region.MessageReference;
 import org.apache.activemq.broker.region.QueueMessageReference;
@@ -37,8 +40,13 @@ final class DeadLetters {
   }
 
   boolean send(
-      MessageReference original, @Nullable Subscription subscription, @Nullable Throwable cause) {
-    var sender = new DeadLetterContext(next);
+      @Nullable ConnectionContext caller,
+      MessageReference original,
+      @Nullable Subscription subscription,
+      @Nullable Throwable cause) {
+    var sender =
+        new DeadLetterContext(
+            next, caller instanceof OwnContext ? caller.getStopping() : new AtomicBoolean());
     Moves.Original state = stateOf(original);
     boolean sent =
         Moves.sendDeadLetter(
@@ -48,13 +56,18 @@ final class DeadLetters {
             () -> next.sendToDeadLetterQueue(sender, original, subscription, cause),
             sender::wasAttempted,
             audits.before(original));
-    if (subscription instanceof TopicSubscription) {
-      var unused = Moves.takeCopyOf(original.getMessageId()); // No ack follows.
-    }
     if (sent) {
       Endings.note(original, Ending.Outcome.DEAD_LETTERED);
-    } else if (sender.wasAttempted() && state == Moves.Original.GONE) {
-      rescue(original.getMessage(), sender.failure, subscription == null);
+    }
+    if (subscription instanceof TopicSubscription) {
+      var unused =
+          Moves.takeCopyOf(original.getMessageId()); // It is owed nothing, and no ack follows.
+    } else if (!sent && original.isPersistent()) {
+      // Properties that it cannot read fail the letter before the attempt shows, and at every try.
+      Exception damage = sender.wasAttempted() ? null : damageOf(original.getMessage());
+      if (damage != null || (sender.wasAttempted() && state == Moves.Original.GONE)) {
+        rescue(original.getMessage(), damage != null ? damage : sender.failure);
+      }
     }
     return sent;
   }
@@ -73,19 +86,30 @@ final class DeadLetters {
         : Moves.Original.STORED;
   }
 
+  private static @Nullable Exception damageOf(Message message) {
+    try {
+      var unused = message.copy().getProperties();
+      return null;
+    } catch (IOException | RuntimeException e) {
+      return e;
+    }
+  }
+
   /** One that is only now arriving must not be confirmed before it is safe. */
-  private void rescue(Message message, @Nullable Exception failure, boolean withoutSubscriber) {
-    if (!message.isPersistent() || message.getDestination().isTemporary()) {
+  private void rescue(Message message, @Nullable Exception failure) {
+    if (message.getDestination().isTemporary()) {
       return;
     }
     boolean arriving =
-        withoutSubscriber
-            && DestinationStore.NOT_OFFERED.equals(message.getMessageId().getEntryLocator());
+        DestinationStore.NOT_OFFERED.equals(message.getMessageId().getEntryLocator());
     if (arriving && (sequencer.get().commit().isHalted() || next.getBrokerService().isStopping())) {
       String reason = "The broker has stopped serving, and has not stored this message.";
       throw new SuppressReplyException(reason, new IOException(reason));
     }
-    String reason = failure == null ? "The broker's log says why." : failure.getMessage();
+    String reason =
+        failure == null
+            ? "The broker's log says why."
+            : Objects.toString(failure.getMessage(), failure.toString());
     try {
       Ticket kept =
           sequencer

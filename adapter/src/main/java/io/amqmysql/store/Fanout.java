@@ -1,26 +1,35 @@
 package io.amqmysql.store;
 
 import io.amqmysql.order.Work;
+import io.amqmysql.workarounds.WatchedLoop;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.region.Destination;
+import org.apache.activemq.broker.region.Queue;
+import org.apache.activemq.broker.region.virtual.MappedQueueFilter;
 import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's send, which a virtual or composite destination copies to one queue after another. The
- * copies share a commit, and the send returns once all have their outcome.
+ * A client's send, which a virtual topic may copy to one queue after another. The copies share a
+ * commit. It comes before the message goes anywhere else, since a topic that puts a send off
+ * confirms it later without a word to the store.
  */
 final class Fanout {
   private static final ThreadLocal<@Nullable Fanout> CURRENT = new ThreadLocal<>();
 
-  private record Copy(QueueStore queue, Intake.Submitted submitted) {}
+  private record Copy(QueueStore store, Intake.Submitted submitted) {}
 
   private final ConnectionContext context;
   private final Message original;
   private final List<Copy> copies = new ArrayList<>();
-  private volatile boolean finishing;
+  private @Nullable IOException refusal;
+
+  /** The queue whose turn it is. */
+  private volatile @Nullable Queue target;
 
   private Fanout(ConnectionContext context, Message original) {
     this.context = context;
@@ -36,44 +45,59 @@ final class Fanout {
       send.run();
     } finally {
       CURRENT.set(outer);
-      fanout.finish();
+      fanout.turnTo(null);
+    }
+    if (fanout.refusal != null) {
+      throw fanout.refusal;
     }
   }
 
-  /** Returns whether the wait for this copy is left to the end of its send. */
-  @SuppressWarnings("ReferenceEquality") // A copy equals its original.
-  static boolean takes(QueueStore queue, Intake.Submitted submitted) {
+  /** For what the broker looks up, which during a send are a virtual topic's queues. */
+  static Set<Destination> watched(Set<Destination> destinations) {
     Fanout fanout = CURRENT.get();
+    return fanout == null ? destinations : new WatchedLoop<>(destinations, fanout::turnTo);
+  }
+
+  /** Any other interceptor, such as a mirror, may send on to a topic. */
+  private void turnTo(@Nullable Destination next) {
+    Destination inner = next instanceof MappedQueueFilter filter ? filter.getNext() : next;
+    target = inner instanceof Queue queue ? queue : null;
+    while (target == null && !copies.isEmpty()) {
+      Copy copy = copies.remove(0);
+      try {
+        copy.store.sequencer.await(copy.submitted.ticket());
+      } catch (IOException e) {
+        refusal = refusal == null ? e : refusal;
+      }
+      copy.store.nudgeBroker();
+    }
+  }
+
+  /** Returns whether the wait for this copy is left until the other queues have theirs. */
+  static boolean takes(QueueStore store, Intake.Submitted submitted) {
+    Fanout fanout = CURRENT.get();
+    return fanout != null && fanout.take(store, submitted);
+  }
+
+  /** The thread may also be made to carry out a send that was put off earlier. */
+  private boolean take(QueueStore store, Intake.Submitted submitted) {
     BrokerSend send = submitted.send();
-    if (fanout == null || send.context != fanout.context || send.message == fanout.original) {
+    if (target == null
+        || !target.equals(store.queue())
+        || !context.equals(send.context)
+        || !original.getMessageId().equals(send.message.getMessageId())) {
       return false;
     }
-    fanout.copies.add(new Copy(queue, submitted));
+    copies.add(new Copy(store, submitted));
     // The sender may yet wait for room in another queue, and that must not hide this copy.
     submitted
         .ticket()
         .whenDone(
             () -> {
-              if (!fanout.finishing) {
-                queue.takeUpSoon();
+              if (target != null) {
+                store.takeUpSoon();
               }
             });
     return true;
-  }
-
-  private void finish() throws IOException {
-    finishing = true;
-    IOException refusal = null;
-    for (Copy copy : copies) {
-      try {
-        copy.queue.sequencer.await(copy.submitted.ticket());
-      } catch (IOException e) {
-        refusal = refusal == null ? e : refusal;
-      }
-      copy.queue.nudgeBroker();
-    }
-    if (refusal != null) {
-      throw refusal;
-    }
   }
 }

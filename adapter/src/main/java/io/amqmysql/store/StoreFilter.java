@@ -13,6 +13,7 @@ import io.amqmysql.workarounds.InFlight;
 import io.amqmysql.workarounds.NoLocals;
 import io.amqmysql.workarounds.QueueBeans;
 import java.io.IOException;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
@@ -105,6 +106,11 @@ public final class StoreFilter extends BrokerFilter {
     }
   }
 
+  @Override
+  public Set<Destination> getDestinations(ActiveMQDestination pattern) {
+    return Fanout.watched(super.getDestinations(pattern));
+  }
+
   /** The refusal can be that of its destination, or of a transaction that the broker began. */
   private void keepIfRefused(Message message, Exception failure) throws IOException {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
@@ -157,7 +163,7 @@ public final class StoreFilter extends BrokerFilter {
       @Nullable MessageReference original,
       org.apache.activemq.broker.region.Subscription subscription,
       @Nullable Throwable cause) {
-    return original != null && deadLetters.send(original, subscription, cause);
+    return original != null && deadLetters.send(context, original, subscription, cause);
   }
 
   /** It counts as expired, though it become a dead letter too. */

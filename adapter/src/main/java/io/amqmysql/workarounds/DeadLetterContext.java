@@ -1,5 +1,6 @@
 package io.amqmysql.workarounds;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.security.SecurityContext;
@@ -14,9 +15,12 @@ public final class DeadLetterContext extends ConnectionContext {
   /** Why the letter failed, if that was past the user's plugins. */
   public volatile @Nullable Exception failure;
 
+  private final AtomicBoolean stopping;
   private volatile boolean attempted;
 
-  public DeadLetterContext(Broker broker) {
+  /** The flag ends a wait for room. */
+  public DeadLetterContext(Broker broker, AtomicBoolean stopping) {
+    this.stopping = stopping;
     setBroker(BrokerSupport.getConnectionContext(broker).getBroker());
   }
 
@@ -24,6 +28,11 @@ public final class DeadLetterContext extends ConnectionContext {
   public SecurityContext getSecurityContext() {
     attempted = true;
     return SecurityContext.BROKER_SECURITY_CONTEXT;
+  }
+
+  @Override
+  public AtomicBoolean getStopping() {
+    return stopping;
   }
 
   public boolean wasAttempted() {

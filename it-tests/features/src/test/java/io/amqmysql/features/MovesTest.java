@@ -34,6 +34,7 @@ import org.apache.activemq.command.ConnectionInfo;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.security.SecurityContext;
 import org.apache.activemq.usage.SystemUsage;
+import org.apache.activemq.util.ByteSequence;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -256,6 +257,32 @@ class MovesTest {
         broker.restart();
       }
       Expect.exactly(broker.queue("a"), "poison");
+    }
+  }
+
+  /** The broker could never make its dead letter. */
+  @Test
+  void oneWhosePropertiesItCannotReadIsSetAside() throws Exception {
+    var garbling =
+        new BrokerPluginSupport() {
+          @Override
+          public void send(
+              ProducerBrokerExchange exchange, org.apache.activemq.command.Message message)
+              throws Exception {
+            message.clearProperties();
+            message.setMarshalledProperties(
+                new ByteSequence(new byte[] {0, 0, 0, 1, 0, 1, 'a', 99}));
+            super.send(exchange, message);
+          }
+        };
+    try (var broker =
+        EmbeddedBroker.start(
+            database, service -> service.setPlugins(new BrokerPlugin[] {garbling}))) {
+      Queues.fillWithExpired(broker.queue("a"), 1);
+      broker.service().getDestination(new ActiveMQQueue("a")).browse();
+      Wait.until("its ack", () -> database.messageRows() == 0);
+      assertThat(database.column("SELECT CONVERT(body USING utf8mb4) FROM amq_set_aside"))
+          .containsExactly("m1");
     }
   }
 
