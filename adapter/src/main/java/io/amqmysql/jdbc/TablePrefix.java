@@ -21,8 +21,6 @@ public record TablePrefix(String value) {
 
   /** A name in quotes or backticks is complete, and stays. */
   public String apply(String sql) {
-    return equals(DEFAULT)
-        ? sql
-        : NAME.matcher(sql).replaceAll(name -> name.group(1) == null ? "$0" : "`" + value + "$1`");
+    return NAME.matcher(sql).replaceAll(name -> name.group(1) == null ? "$0" : "`" + value + "$1`");
   }
 }
