@@ -40,14 +40,14 @@ public final class Moves {
    * Returns what the sending does. The listener may run later, on the writing thread.
    *
    * @param topic where the original is, unless that is a queue
-   * @param attempted tells afterwards whether a letter was due at all
+   * @param unsaved asked if none was sent: whether one was due, and nothing stands in for it
    */
   public static boolean sendDeadLetter(
       Object messageId,
       @Nullable Object topic,
       Original original,
       BooleanSupplier sending,
-      BooleanSupplier attempted,
+      BooleanSupplier unsaved,
       Runnable onSpared) {
     Original outer = DEAD_LETTER.get();
     DEAD_LETTER.set(original);
@@ -61,7 +61,7 @@ public final class Moves {
       return sent;
     } finally {
       DEAD_LETTER.set(outer);
-      if (!sent && attempted.getAsBoolean() && original != Original.GONE) {
+      if (!sent && unsaved.getAsBoolean() && original != Original.GONE) {
         note(messageId, CompletableFuture.completedFuture(false));
       }
       var unused =

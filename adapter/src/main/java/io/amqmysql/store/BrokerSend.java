@@ -150,11 +150,14 @@ final class BrokerSend extends Send {
     return store.select(this);
   }
 
-  /** Two queues can make dead letters of one id at once. The first's outcome decides the second. */
+  /**
+   * Two queues can make dead letters of one id at once, and a send can reach a queue twice. The
+   * first's outcome decides the second.
+   */
   @Override
   public boolean isCurrent() {
     CachedRow twin =
-        mode == Mode.CONFIRMED && isBrokersOwn(context)
+        mode == Mode.CONFIRMED && (isBrokersOwn(context) || context instanceof Fanout)
             ? destination.find(message.getMessageId())
             : null;
     racesTwin = twin != null && !twin.isCommitted();

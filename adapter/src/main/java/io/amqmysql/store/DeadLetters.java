@@ -2,7 +2,6 @@ package io.amqmysql.store;
 
 import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
-import io.amqmysql.commit.Ticket;
 import io.amqmysql.model.Ending;
 import io.amqmysql.model.Locator;
 import io.amqmysql.order.Moves;
@@ -24,12 +23,16 @@ import org.apache.activemq.broker.region.Topic;
 import org.apache.activemq.broker.region.TopicSubscription;
 import org.apache.activemq.command.Message;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The broker swallows the failure of a dead letter. The message then keeps its row or, if it has
- * none, is set aside.
+ * none or can never become a dead letter, is set aside.
  */
 final class DeadLetters {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+
   private final Broker next;
   private final Supplier<Sequencer> sequencer;
   private final DeadLetterAudits audits = new DeadLetterAudits();
@@ -47,6 +50,9 @@ final class DeadLetters {
     var sender =
         new DeadLetterContext(
             next, caller instanceof OwnContext ? caller.getStopping() : new AtomicBoolean());
+    // A subscriber that is not durable is owed nothing, and no ack follows for it.
+    boolean fleeting = subscription instanceof TopicSubscription;
+    boolean promised = original.isPersistent() && !fleeting;
     Moves.Original state = stateOf(original);
     boolean sent =
         Moves.sendDeadLetter(
@@ -54,20 +60,13 @@ final class DeadLetters {
             original.getRegionDestination() instanceof Topic topic ? topic : null,
             state,
             () -> next.sendToDeadLetterQueue(sender, original, subscription, cause),
-            sender::wasAttempted,
+            () -> promised && isUnsaved(original.getMessage(), state, sender),
             audits.before(original));
+    if (fleeting) {
+      var unused = Moves.takeCopyOf(original.getMessageId());
+    }
     if (sent) {
       Endings.note(original, Ending.Outcome.DEAD_LETTERED);
-    }
-    if (subscription instanceof TopicSubscription) {
-      var unused =
-          Moves.takeCopyOf(original.getMessageId()); // It is owed nothing, and no ack follows.
-    } else if (!sent && original.isPersistent()) {
-      // Properties that it cannot read fail the letter before the attempt shows, and at every try.
-      Exception damage = sender.wasAttempted() ? null : damageOf(original.getMessage());
-      if (damage != null || (sender.wasAttempted() && state == Moves.Original.GONE)) {
-        rescue(original.getMessage(), damage != null ? damage : sender.failure);
-      }
     }
     return sent;
   }
@@ -77,7 +76,7 @@ final class DeadLetters {
     Object locator = original.getMessageId().getEntryLocator();
     if (!original.isPersistent()
         || DestinationStore.NOT_STORED.equals(locator)
-        || DestinationStore.NOT_OFFERED.equals(locator)
+        || isArriving(original)
         || (original instanceof QueueMessageReference queued && queued.isDropped())) {
       return Moves.Original.GONE;
     }
@@ -86,24 +85,30 @@ final class DeadLetters {
         : Moves.Original.STORED;
   }
 
-  private static @Nullable Exception damageOf(Message message) {
+  private static boolean isArriving(MessageReference message) {
+    return DestinationStore.NOT_OFFERED.equals(message.getMessageId().getEntryLocator());
+  }
+
+  /** After no letter was sent: whether one was due, and the message could not be set aside. */
+  private boolean isUnsaved(Message message, Moves.Original state, DeadLetterContext sender) {
+    if (sender.wasAttempted()) {
+      return state != Moves.Original.GONE || !setAside(message, sender.failure);
+    }
     try {
       var unused = message.copy().getProperties();
-      return null;
-    } catch (IOException | RuntimeException e) {
-      return e;
+      return false;
+    } catch (IOException | RuntimeException damage) {
+      // That fails a letter before the attempt shows.
+      return !setAside(message, damage);
     }
   }
 
-  /** One that is only now arriving must not be confirmed before it is safe. */
-  private void rescue(Message message, @Nullable Exception failure) {
+  /** Throws where it fails for a message whose sender is yet to be answered. */
+  private boolean setAside(Message message, @Nullable Exception failure) {
     if (message.getDestination().isTemporary()) {
-      return;
-    }
-    boolean arriving =
-        DestinationStore.NOT_OFFERED.equals(message.getMessageId().getEntryLocator());
-    if (arriving && (sequencer.get().commit().isHalted() || next.getBrokerService().isStopping())) {
-      String reason = "The broker has stopped serving, and has not stored this message.";
+      return false;
+    } else if (isArriving(message) && next.getBrokerService().isStopping()) {
+      String reason = "The broker is stopping, and has not stored this message.";
       throw new SuppressReplyException(reason, new IOException(reason));
     }
     String reason =
@@ -111,19 +116,24 @@ final class DeadLetters {
             ? "The broker's log says why."
             : Objects.toString(failure.getMessage(), failure.toString());
     try {
-      Ticket kept =
-          sequencer
-              .get()
-              .keep(
-                  Names.of(message.getDestination()),
-                  BrokerSend.priorityOf(message),
-                  MessageCodec.encode(message),
-                  "Its dead letter failed. " + reason);
-      if (arriving) {
-        sequencer.get().await(kept);
-      }
+      sequencer
+          .get()
+          .await(
+              sequencer
+                  .get()
+                  .keep(
+                      Names.of(message.getDestination()),
+                      BrokerSend.priorityOf(message),
+                      MessageCodec.encode(message),
+                      "Its dead letter failed. " + reason));
+      return true;
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      if (isArriving(message)) {
+        throw new UncheckedIOException(e);
+      }
+      LOG.error(
+          "{} could neither become a dead letter nor be set aside", message.getMessageId(), e);
+      return false;
     }
   }
 }

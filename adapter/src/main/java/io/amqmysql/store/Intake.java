@@ -36,9 +36,7 @@ record Intake(
     message.getMessageId().setEntryLocator(DestinationStore.NOT_STORED);
     if (resends.hasReached(context, message, store.id())) {
       store.dropRepeat(message);
-      if (mode == Send.Mode.CONFIRMED) {
-        sequencer.flush(); // If flow control put it off, the reply also stands for earlier copies.
-      }
+
       return null;
     }
     Content content;

@@ -124,7 +124,7 @@ final class QueueStore extends DestinationStore {
     if (send.mode != Send.Mode.CONFIRMED || send.hasMoved() || sequencer.commit().isHalted()) {
       return false;
     } else if (!BrokerSend.isBrokersOwn(send.context)) {
-      return Fanout.takes(this, submitted);
+      return send.context instanceof Fanout fanout && fanout.takes(this, submitted);
     } else if (!Moves.goOn(send.message.getMessageId(), submitted.ticket(), takeUp)) {
       return false;
     }

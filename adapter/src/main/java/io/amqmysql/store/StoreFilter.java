@@ -13,7 +13,6 @@ import io.amqmysql.workarounds.InFlight;
 import io.amqmysql.workarounds.NoLocals;
 import io.amqmysql.workarounds.QueueBeans;
 import java.io.IOException;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
@@ -92,23 +91,21 @@ public final class StoreFilter extends BrokerFilter {
     }
     boolean whole = false;
     try {
-      Fanout.during(context, message, () -> super.send(exchange, message));
+      if (Fanout.suits(next, message)) {
+        Fanout.during(exchange, () -> super.send(exchange, message));
+      } else {
+        super.send(exchange, message);
+      }
       // Flow control that puts a send off also puts off its reply.
       whole = transaction == null && !context.isDontSendReponse();
     } catch (Exception e) {
-      boolean untold = !message.isResponseRequired() || context.isDontSendReponse();
-      if (transaction == null && message.isPersistent() && untold) {
+      if (transaction == null && message.isPersistent() && !message.isResponseRequired()) {
         keepIfRefused(message, e);
       }
       throw e;
     } finally {
       resends.ended(context, message, whole);
     }
-  }
-
-  @Override
-  public Set<Destination> getDestinations(ActiveMQDestination pattern) {
-    return Fanout.watched(super.getDestinations(pattern));
   }
 
   /** The refusal can be that of its destination, or of a transaction that the broker began. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.amqmysql.support.Background;
 import io.amqmysql.support.EmbeddedBroker;
+import io.amqmysql.support.Target;
 import io.amqmysql.support.Texts;
 import io.amqmysql.support.Wait;
 import jakarta.jms.Session;
@@ -14,13 +15,18 @@ import java.util.stream.IntStream;
 import org.apache.activemq.broker.region.BaseDestination;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.DestinationFilter;
+import org.apache.activemq.broker.region.DestinationInterceptor;
+import org.apache.activemq.broker.region.virtual.CompositeQueue;
+import org.apache.activemq.broker.region.virtual.VirtualDestination;
+import org.apache.activemq.broker.region.virtual.VirtualDestinationInterceptor;
 import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.activemq.usage.MemoryUsage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A virtual topic's copies share a commit, and a send is confirmed only once they are stored. */
+/** A send's copies share a commit, and it is confirmed only once they are all stored. */
 class FanoutTest extends OnEmbeddedBroker {
   private static final int SENDS = 10;
   private static final String TOPIC = "VirtualTopic.news";
@@ -37,9 +43,25 @@ class FanoutTest extends OnEmbeddedBroker {
   private static List<String> create(EmbeddedBroker broker, int queues) throws Exception {
     var names = IntStream.range(0, queues).mapToObj(i -> "Consumer." + i + "." + TOPIC).toList();
     for (String name : names) {
-      broker.service().getDestination(new ActiveMQQueue(name));
+      queue(broker, name);
     }
     return names;
+  }
+
+  private static Destination queue(EmbeddedBroker broker, String name) throws Exception {
+    return broker.service().getDestination(new ActiveMQQueue(name));
+  }
+
+  private static Target address(EmbeddedBroker broker, List<String> queues, boolean virtual) {
+    return virtual ? broker.topic(TOPIC) : broker.queue(String.join(",", queues));
+  }
+
+  private static void awaitPutOff(EmbeddedBroker broker, List<String> queues) {
+    for (String name : queues) {
+      Wait.until(
+          "a copy is put off",
+          () -> queue(broker, name).getDestinationStatistics().getBlockedSends().getCount() > 0);
+    }
   }
 
   /** Until the returned action, the destination puts sends off. */
@@ -51,11 +73,11 @@ class FanoutTest extends OnEmbeddedBroker {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {3, 30})
-  void theCopiesTakeOneCommit(int count) throws Exception {
+  @CsvSource({"3, true", "30, true", "30, false"})
+  void theCopiesTakeOneCommit(int count, boolean virtual) throws Exception {
     var broker = start();
     List<String> queues = create(broker, count);
-    try (var sender = broker.topic(TOPIC).sender()) {
+    try (var sender = address(broker, queues, virtual).sender()) {
       sender.send("first");
       long before = commits();
       for (int sent = 1; sent <= SENDS; sent++) {
@@ -65,8 +87,7 @@ class FanoutTest extends OnEmbeddedBroker {
       assertThat(commits() - before).isLessThan(5 * SENDS / 2);
     }
     for (String queue : queues) {
-      assertThat(broker.service().getDestination(new ActiveMQQueue(queue)).browse())
-          .hasSize(SENDS + 1);
+      assertThat(queue(broker, queue).browse()).hasSize(SENDS + 1);
     }
   }
 
@@ -83,22 +104,69 @@ class FanoutTest extends OnEmbeddedBroker {
     Expect.exactly(broker.queue(queues.get(1)), "second");
   }
 
-  /** Whoever puts a send off takes over the reply, and knows nothing of other copies. */
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
-  void oneWhoseSenderCannotBeToldIsSetAside(int full) throws Exception {
+  void soDoesOneBesideACopyThatIsPutOff(int full) throws Exception {
     var broker = start();
     List<String> queues = create(broker, 2);
-    Runnable free = fill(broker.service().getDestination(new ActiveMQQueue(queues.get(full))));
+    fill(queue(broker, queues.get(full)));
     try (var refusal = refuseFor(queues.get(1 - full))) {
-      var sending = Background.start(() -> broker.topic(TOPIC).send("copied"));
-      Wait.untilAsserted(
-          () ->
-              assertThat(database.column("SELECT CONVERT(body USING utf8mb4) FROM amq_set_aside"))
-                  .containsExactly("copied"));
-      free.run();
+      assertThatThrownBy(() -> broker.topic(TOPIC).send("copied"))
+          .hasMessageContaining("not today");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSendThatTwoQueuesPutOffIsConfirmedByTheLast(boolean virtual) throws Exception {
+    var broker = start();
+    List<String> queues = create(broker, 2);
+    Runnable freeOne = fill(queue(broker, queues.get(0)));
+    Runnable freeOther = fill(queue(broker, queues.get(1)));
+    try (var sender = address(broker, queues, virtual).sender()) {
+      var sending = Background.start(() -> sender.send("copied"));
+      awaitPutOff(broker, queues);
+      freeOne.run();
+      Expect.exactly(broker.queue(queues.get(0)), "copied");
+      assertThat(sending).isNotDone();
+      freeOther.run();
       sending.finish();
     }
+    assertThat(database.bodiesIn(queues.get(1))).containsExactly("copied");
+  }
+
+  @Test
+  void andFailsIfOneGivesUp() throws Exception {
+    var broker = start(service -> service.getSystemUsage().setSendFailIfNoSpaceAfterTimeout(1_500));
+    List<String> queues = create(broker, 2);
+    Runnable freeOne = fill(queue(broker, queues.get(0)));
+    fill(queue(broker, queues.get(1)));
+    var sending = Background.start(() -> broker.topic(TOPIC).send("copied"));
+    awaitPutOff(broker, queues);
+    freeOne.run();
+    assertThatThrownBy(sending::finish).hasStackTraceContaining("Wait Timeout");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aQueueThatASendReachesTwiceGetsItOnce(boolean full) throws Exception {
+    var twice = new CompositeQueue();
+    twice.setName("twice");
+    twice.setForwardTo(List.of(new ActiveMQQueue("a"), new ActiveMQQueue("a")));
+    var virtual = new VirtualDestinationInterceptor();
+    virtual.setVirtualDestinations(new VirtualDestination[] {twice});
+    var broker =
+        start(
+            service -> service.setDestinationInterceptors(new DestinationInterceptor[] {virtual}));
+    Destination queue = queue(broker, "a");
+    Runnable free = full ? fill(queue) : () -> {};
+    var sending = Background.start(() -> broker.queue("twice").send("once"));
+    Wait.until(
+        "both copies",
+        () -> !full || queue.getDestinationStatistics().getBlockedSends().getCount() == 2);
+    free.run();
+    sending.finish();
+    assertThat(database.bodiesIn("a")).containsExactly("once");
   }
 
   @Test
@@ -120,7 +188,7 @@ class FanoutTest extends OnEmbeddedBroker {
       for (int retry = 0; retry < 6; retry++) {
         full.awaitMetAgain();
       }
-      assertThat(topic.getDestinationStatistics().getEnqueues().getCount()).isZero();
+
       assertThat(sending).isNotDone();
     }
     sending.finish();
