@@ -157,7 +157,7 @@ final class BrokerSend extends Send {
   @Override
   public boolean isCurrent() {
     CachedRow twin =
-        mode == Mode.CONFIRMED && (isBrokersOwn(context) || context instanceof Fanout)
+        context instanceof Fanout || (mode == Mode.CONFIRMED && isBrokersOwn(context))
             ? destination.find(message.getMessageId())
             : null;
     racesTwin = twin != null && !twin.isCommitted();

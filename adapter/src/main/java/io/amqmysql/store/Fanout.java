@@ -24,8 +24,8 @@ final class Fanout extends OneReply {
 
   private volatile boolean finishing;
 
-  private Fanout(ProducerBrokerExchange exchange) {
-    super(exchange);
+  private Fanout(ConnectionContext client) {
+    super(client);
   }
 
   /** A virtual or mirrored destination is a wrapper, and one that is yet to be made may be too. */
@@ -41,7 +41,7 @@ final class Fanout extends OneReply {
 
   static void during(ProducerBrokerExchange exchange, Work<Exception> send) throws Exception {
     ConnectionContext client = exchange.getConnectionContext();
-    var fanout = new Fanout(exchange);
+    var fanout = new Fanout(client);
     exchange.setConnectionContext(fanout);
     try {
       send.run();

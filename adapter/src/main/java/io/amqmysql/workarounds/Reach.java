@@ -22,6 +22,8 @@ public enum Reach {
   TAKE_UP("broker.region.Queue", "doPendingCursorAdditions()"),
   // To hand a queue the sends of a recovered XA branch.
   PENDING_SENDS("broker.region.Queue", "pendingSends"),
+  // To tell which queue has put a copy off.
+  PUT_OFF("broker.region.Queue", "messagesWaitingForSpace"),
   // To page past what a subscriber has been sent.
   DISPATCHED("broker.region.PrefetchSubscription", "dispatched"),
   // To tell a discarded duplicate from a corrupt message.

@@ -19,7 +19,10 @@ import org.apache.activemq.broker.region.DestinationInterceptor;
 import org.apache.activemq.broker.region.virtual.CompositeQueue;
 import org.apache.activemq.broker.region.virtual.VirtualDestination;
 import org.apache.activemq.broker.region.virtual.VirtualDestinationInterceptor;
+import org.apache.activemq.broker.region.virtual.VirtualTopic;
+import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
 import org.apache.activemq.usage.MemoryUsage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,8 +43,12 @@ class FanoutTest extends OnEmbeddedBroker {
     return Refusal.of(database, "INSERT ON amq_message", "NEW.destination_id = " + id);
   }
 
+  private static String nameOf(int consumer) {
+    return "Consumer." + consumer + "." + TOPIC;
+  }
+
   private static List<String> create(EmbeddedBroker broker, int queues) throws Exception {
-    var names = IntStream.range(0, queues).mapToObj(i -> "Consumer." + i + "." + TOPIC).toList();
+    var names = IntStream.range(0, queues).mapToObj(FanoutTest::nameOf).toList();
     for (String name : names) {
       queue(broker, name);
     }
@@ -116,14 +123,36 @@ class FanoutTest extends OnEmbeddedBroker {
     }
   }
 
+  /** The composite queue "forwarded" sends to these. */
+  private EmbeddedBroker startForwarding(boolean concurrently, ActiveMQDestination... targets)
+      throws Exception {
+    var composite = new CompositeQueue();
+    composite.setName("forwarded");
+    composite.setForwardTo(List.of(targets));
+    composite.setConcurrentSend(concurrently);
+    var topics = new VirtualTopic();
+    topics.setName("VirtualTopic.>");
+    topics.setConcurrentSend(concurrently);
+    var virtual = new VirtualDestinationInterceptor();
+    virtual.setVirtualDestinations(new VirtualDestination[] {composite, topics});
+    return start(
+        service -> service.setDestinationInterceptors(new DestinationInterceptor[] {virtual}));
+  }
+
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aSendThatTwoQueuesPutOffIsConfirmedByTheLast(boolean virtual) throws Exception {
-    var broker = start();
+  @CsvSource({"topic, false", "topic, true", "forwarded, false", "forwarded, true", "list, false"})
+  void aSendThatTwoQueuesPutOffIsConfirmedByTheLast(String route, boolean concurrently)
+      throws Exception {
+    var broker =
+        startForwarding(concurrently, new ActiveMQQueue(nameOf(0)), new ActiveMQQueue(nameOf(1)));
     List<String> queues = create(broker, 2);
     Runnable freeOne = fill(queue(broker, queues.get(0)));
     Runnable freeOther = fill(queue(broker, queues.get(1)));
-    try (var sender = address(broker, queues, virtual).sender()) {
+    Target address =
+        route.equals("forwarded")
+            ? broker.queue(route)
+            : address(broker, queues, route.equals("topic"));
+    try (var sender = address.sender()) {
       var sending = Background.start(() -> sender.send("copied"));
       awaitPutOff(broker, queues);
       freeOne.run();
@@ -133,6 +162,20 @@ class FanoutTest extends OnEmbeddedBroker {
       sending.finish();
     }
     assertThat(database.bodiesIn(queues.get(1))).containsExactly("copied");
+  }
+
+  @Test
+  void orByTheLastThatIsLeft() throws Exception {
+    var broker = start();
+    List<String> queues = create(broker, 2);
+    Runnable freeOne = fill(queue(broker, queues.get(0)));
+    fill(queue(broker, queues.get(1)));
+    var sending = Background.start(() -> broker.topic(TOPIC).send("copied"));
+    awaitPutOff(broker, queues);
+    broker.service().removeDestination(new ActiveMQQueue(queues.get(1)));
+    freeOne.run();
+    sending.finish();
+    assertThat(database.bodiesIn(queues.get(0))).containsExactly("copied");
   }
 
   @Test
@@ -150,23 +193,16 @@ class FanoutTest extends OnEmbeddedBroker {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aQueueThatASendReachesTwiceGetsItOnce(boolean full) throws Exception {
-    var twice = new CompositeQueue();
-    twice.setName("twice");
-    twice.setForwardTo(List.of(new ActiveMQQueue("a"), new ActiveMQQueue("a")));
-    var virtual = new VirtualDestinationInterceptor();
-    virtual.setVirtualDestinations(new VirtualDestination[] {twice});
-    var broker =
-        start(
-            service -> service.setDestinationInterceptors(new DestinationInterceptor[] {virtual}));
-    Destination queue = queue(broker, "a");
+    var broker = startForwarding(false, new ActiveMQQueue(nameOf(0)), new ActiveMQTopic(TOPIC));
+    Destination queue = queue(broker, nameOf(0));
     Runnable free = full ? fill(queue) : () -> {};
-    var sending = Background.start(() -> broker.queue("twice").send("once"));
+    var sending = Background.start(() -> broker.queue("forwarded").send("once"));
     Wait.until(
         "both copies",
         () -> !full || queue.getDestinationStatistics().getBlockedSends().getCount() == 2);
     free.run();
     sending.finish();
-    assertThat(database.bodiesIn("a")).containsExactly("once");
+    assertThat(database.bodiesIn(nameOf(0))).containsExactly("once");
   }
 
   @Test
