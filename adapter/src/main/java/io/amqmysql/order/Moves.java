@@ -55,29 +55,28 @@ public final class Moves {
     var outcome = new CompletableFuture<Boolean>();
     List<CompletableFuture<Boolean>> shared =
         topic == null ? List.of() : SharedLetters.join(List.of(topic, messageId), outcome);
-    boolean sent = false;
+    // After an exception no ack follows, so nothing may be left on the thread.
+    CompletableFuture<Boolean> saved = CompletableFuture.completedFuture(false);
     try {
-      sent = sending.getAsBoolean();
-      return sent;
-    } finally {
-      DEAD_LETTER.set(outer);
+      boolean sent = sending.getAsBoolean();
       if (!sent && unsaved.getAsBoolean() && original != Original.GONE) {
         note(messageId, CompletableFuture.completedFuture(false));
       }
-      var unused =
-          COPIES
-              .get()
-              .getOrDefault(messageId, CompletableFuture.completedFuture(true))
-              .thenAccept(
-                  stored -> {
-                    if (!stored) {
-                      onSpared.run();
-                    }
-                    outcome.complete(stored);
-                  });
+      saved = COPIES.get().getOrDefault(messageId, CompletableFuture.completedFuture(true));
       if (!sent && original != Original.GONE) {
         shared.forEach(other -> note(messageId, other));
       }
+      return sent;
+    } finally {
+      DEAD_LETTER.set(outer);
+      var unused =
+          saved.thenAccept(
+              stored -> {
+                if (!stored) {
+                  onSpared.run();
+                }
+                outcome.complete(stored);
+              });
     }
   }
 
