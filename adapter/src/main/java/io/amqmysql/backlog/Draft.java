@@ -9,6 +9,7 @@ import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.DestinationRow;
 import io.amqmysql.model.Ending;
 import io.amqmysql.model.JobRow;
+import io.amqmysql.model.LaneRow;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.Owner;
 import io.amqmysql.model.PreparedAction;
@@ -119,14 +120,24 @@ final class Draft implements Change.Target {
     recount(account, row.priority(), account.lane(row.priority()).totals().without(row));
   }
 
-  void recount(Account account, int priority, Totals totals) {
+  /** Takes what a start has counted. The topic's own count may have had the missing rows too. */
+  void correct(LaneRow stored, Totals found) {
+    Account account = ledger.account(stored.destinationId(), stored.recipientId());
+    if (account != null) {
+      recount(account, stored.priority(), found);
+      settle(account, stored.priority(), 0, found.messages() == 0 ? stored.last() : 0);
+      editNow(account.destination.own, stored.priority());
+    }
+  }
+
+  private void recount(Account account, int priority, Totals totals) {
     Lane lane = editNow(account, priority);
     addedBytes += account.subscription == null ? totals.bytes() - lane.totals().bytes() : 0;
     lane.count(totals, journal);
   }
 
   /** A drained lane has no rows to count, which is how rows deleted by hand are uncounted. */
-  void settle(Account account, int priority, long after, long through) {
+  private void settle(Account account, int priority, long after, long through) {
     Lane lane = editNow(account, priority);
     lane.settle(after, through, journal);
     if (lane.isDrained() && !lane.totals().equals(Totals.NONE)) {

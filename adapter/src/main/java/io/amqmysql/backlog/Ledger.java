@@ -157,9 +157,8 @@ public final class Ledger {
           draft.subscribe(row, false);
         }
       }
-      for (LaneRow row : stored.lanes()) {
-        restore(row, recounted.get(row), draft);
-      }
+      stored.lanes().forEach(row -> restore(row, draft));
+      recounted.forEach(draft::correct);
       beyond.forEach(
           (row, mark) ->
               draft.count(
@@ -169,15 +168,11 @@ public final class Ledger {
     }
   }
 
-  private void restore(LaneRow row, @Nullable Totals found, Draft draft) {
+  private void restore(LaneRow row, Draft draft) {
     Account account = account(row.destinationId(), row.recipientId());
     if (account != null) {
       account.lanes[row.priority()] = new Lane(row);
       draft.addedBytes += account.subscription == null ? row.owed().bytes() : 0;
-      if (found != null) {
-        draft.recount(account, row.priority(), found);
-        draft.settle(account, row.priority(), 0, found.messages() == 0 ? row.last() : 0);
-      }
     }
   }
 

@@ -66,7 +66,7 @@ record Loader(StoredRows rows, Ledger ledger, Translator translator) {
   private Map<LaneRow, Totals> recount(Catalog stored) throws IOException {
     var recipients = new HashMap<Integer, Recipient>();
     stored.subscriptions().forEach(row -> recipients.put(row.id(), row.recipient()));
-    var found = new HashMap<LaneRow, Totals>();
+    var found = new LinkedHashMap<LaneRow, Totals>();
     for (LaneRow row : stored.lanes()) {
       if (!new Lane(row).hasPlausibleCount()) {
         found.put(

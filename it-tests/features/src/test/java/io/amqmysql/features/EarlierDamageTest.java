@@ -66,6 +66,21 @@ class EarlierDamageTest extends OnEmbeddedBroker {
   }
 
   @Test
+  void aSubscribersRecountCorrectsItsTopicsCountToo() throws Exception {
+    var broker = start();
+    var prices = broker.topic("prices");
+    prices.subscribe("shop");
+    prices.send("gone");
+    broker.stop();
+    database.execute("DELETE FROM amq_message WHERE body = 'gone'");
+    database.execute("UPDATE amq_checkpoint SET messages = 0 WHERE subscription_id > 0");
+
+    broker.start();
+
+    Wait.until("the recount", () -> database.number("SELECT SUM(messages) FROM amq_backlog") == 0);
+  }
+
+  @Test
   void rowsWithoutADestinationTurnUpInNoOther() throws Exception {
     var broker = start();
     broker.queue("orders").send("stray");
