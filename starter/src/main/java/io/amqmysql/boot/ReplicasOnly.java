@@ -1,8 +1,6 @@
 package io.amqmysql.boot;
 
 import java.io.IOException;
-import java.security.Principal;
-import java.util.Set;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.BrokerFilter;
 import org.apache.activemq.broker.ConnectionContext;
@@ -31,7 +29,7 @@ final class ReplicasOnly extends BrokerFilter {
           throw new IOException("Only the application's replicas may connect here.");
         }
         // The application's own plugins cannot know a replica's password.
-        context.setSecurityContext(new Trusted());
+        context.setSecurityContext(SecurityContext.BROKER_SECURITY_CONTEXT);
       }
     } catch (IOException e) {
       throw new SuppressReplyException(e.getMessage(), e);
@@ -44,22 +42,5 @@ final class ReplicasOnly extends BrokerFilter {
     return context.getConnector() instanceof TransportConnector connector
         && (CONNECTOR.equals(connector.getName())
             || !getBrokerService().getTransportConnectors().contains(connector));
-  }
-
-  /** Has every right, but is not the broker: that would pass for the sender of its dead letters. */
-  private static final class Trusted extends SecurityContext {
-    Trusted() {
-      super("replica");
-    }
-
-    @Override
-    public Set<Principal> getPrincipals() {
-      return Set.of();
-    }
-
-    @Override
-    public boolean isInOneOf(Set<?> allowed) {
-      return true;
-    }
   }
 }
