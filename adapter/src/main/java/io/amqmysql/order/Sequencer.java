@@ -117,13 +117,12 @@ public record Sequencer(
         });
   }
 
-  /** Sets aside a refused message whose sender cannot be told, or as much of it as fits. */
+  /** Sets aside a message that would otherwise be lost, or as much of it as fits. */
   public Ticket keep(DestinationName destination, int priority, Content content, String reason) {
     Content kept =
         (long) content.sizeBytes() + COPY_OVERHEAD_BYTES > writer.maxPacketBytes()
             ? content.withoutBody()
             : content;
-
     Change keeping = target -> target.keepRefused(destination, priority, kept, reason);
     Ticket ticket =
         commit.submit(List.of(new Change.Sized(kept.sizeBytes(), keeping)), Ticket.Outcome.IGNORED);

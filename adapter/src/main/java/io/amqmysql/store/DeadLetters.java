@@ -2,6 +2,8 @@ package io.amqmysql.store;
 
 import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
+import io.amqmysql.model.Content;
+import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.Ending;
 import io.amqmysql.model.Locator;
 import io.amqmysql.order.Moves;
@@ -116,16 +118,12 @@ final class DeadLetters {
             ? "The broker's log says why."
             : Objects.toString(failure.getMessage(), failure.toString());
     try {
-      sequencer
-          .get()
-          .await(
-              sequencer
-                  .get()
-                  .keep(
-                      Names.of(message.getDestination()),
-                      BrokerSend.priorityOf(message),
-                      MessageCodec.encode(message),
-                      "Its dead letter failed. " + reason));
+      Content content = MessageCodec.encode(message);
+      DestinationName name = Names.of(message.getDestination());
+      Sequencer store = sequencer.get();
+      store.await(
+          store.keep(
+              name, BrokerSend.priorityOf(message), content, "Its dead letter failed. " + reason));
       return true;
     } catch (IOException e) {
       if (isArriving(message)) {

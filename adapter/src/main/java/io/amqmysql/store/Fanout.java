@@ -58,16 +58,15 @@ final class Fanout extends OneReply {
       return false;
     }
     copies.add(new Copy(store, submitted));
-    // The sender may yet wait for room elsewhere, and that must not hide this copy.
-    submitted
-        .ticket()
-        .whenDone(
-            () -> {
-              if (!finishing) {
-                store.takeUpSoon();
-              }
-            });
+    submitted.ticket().whenDone(() -> takeUpEarly(store));
     return true;
+  }
+
+  /** The sender may yet wait for room elsewhere, and that must not hide a stored copy. */
+  private void takeUpEarly(QueueStore store) {
+    if (!finishing) {
+      store.takeUpSoon();
+    }
   }
 
   private void awaitCopies() throws IOException {

@@ -36,7 +36,6 @@ record Intake(
     message.getMessageId().setEntryLocator(DestinationStore.NOT_STORED);
     if (resends.hasReached(context, message, store.id())) {
       store.dropRepeat(message);
-
       return null;
     }
     Content content;
