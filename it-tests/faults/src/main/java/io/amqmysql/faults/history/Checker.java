@@ -107,10 +107,11 @@ public final class Checker {
     if (previous == null) {
       return;
     }
-    previous.repeated = true;
-    if (previous.hasAck(Outcome.CONFIRMED)
-        && promises.get(delivered.receipt().reader()) != Event.Promise.AT_LEAST_ONCE) {
-      boolean sameCopy = previous.event.brokerInTime() == delivered.brokerInTime();
+    boolean sameCopy = previous.event.brokerInTime() == delivered.brokerInTime();
+    // Where a second copy is allowed, it says nothing of the ack of the first.
+    previous.repeated =
+        sameCopy || promises.get(delivered.receipt().reader()) != Event.Promise.AT_LEAST_ONCE;
+    if (previous.repeated && previous.hasAck(Outcome.CONFIRMED)) {
       report(sameCopy ? Kind.REDELIVERED : Kind.STORED_TWICE, delivered.receipt());
     }
   }

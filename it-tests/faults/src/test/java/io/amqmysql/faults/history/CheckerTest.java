@@ -90,6 +90,22 @@ class CheckerTest {
   }
 
   @Test
+  void letsADeadLetterComeAgainOnlyAsASecondCopy() {
+    history.add(new Event.Subscribed("undertaker", "offers", 1, Event.Promise.AT_LEAST_ONCE));
+    var one = new Item("offers", "shop", 4);
+    var other = new Item("offers", "shop", 5);
+    send(CONFIRMED, one, other);
+    transact(CONFIRMED, List.of(), deliver("undertaker", one), deliver("undertaker", other));
+    var secondCopy = new Receipt("undertaker", other);
+    history.add(new Event.Delivered(secondCopy, 99));
+    ack(CONFIRMED, secondCopy);
+    assertFinds();
+
+    consume("undertaker", one);
+    assertFinds(Kind.REDELIVERED, Kind.PARTIAL_TRANSACTION);
+  }
+
+  @Test
   void findsOneProducersMessagesOutOfOrder() {
     send(CONFIRMED, FIRST, SECOND);
     consume("orders", SECOND, FIRST);
