@@ -3,12 +3,16 @@ package io.amqmysql.store;
 import io.amqmysql.backlog.Account;
 import io.amqmysql.codec.Marks;
 import io.amqmysql.codec.MessageCodec;
+import io.amqmysql.codec.Names;
+import io.amqmysql.commit.Ticket;
 import io.amqmysql.model.Change;
 import io.amqmysql.model.Content;
+import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.Locator;
 import io.amqmysql.model.PreparedAction;
 import io.amqmysql.model.ProducerMark;
 import io.amqmysql.order.Send;
+import io.amqmysql.order.Sequencer;
 import io.amqmysql.paging.CachedRow;
 import java.io.IOException;
 import java.util.List;
@@ -76,6 +80,12 @@ final class BrokerSend extends Send {
     return isBrokersOwn(context) || message.isResponseRequired()
         ? Mode.CONFIRMED
         : Mode.UNCONFIRMED;
+  }
+
+  /** Sets aside a message that has no send to do so for it. */
+  static Ticket setAside(Sequencer sequencer, Message message, String reason) throws IOException {
+    DestinationName name = Names.of(message.getDestination());
+    return sequencer.keep(name, priorityOf(message), MessageCodec.encode(message), reason);
   }
 
   static int priorityOf(Message message) {

@@ -1,9 +1,5 @@
 package io.amqmysql.store;
 
-import io.amqmysql.codec.MessageCodec;
-import io.amqmysql.codec.Names;
-import io.amqmysql.model.Content;
-import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.Ending;
 import io.amqmysql.model.Locator;
 import io.amqmysql.order.Moves;
@@ -118,12 +114,8 @@ final class DeadLetters {
             ? "The broker's log says why."
             : Objects.toString(failure.getMessage(), failure.toString());
     try {
-      Content content = MessageCodec.encode(message);
-      DestinationName name = Names.of(message.getDestination());
       Sequencer store = sequencer.get();
-      store.await(
-          store.keep(
-              name, BrokerSend.priorityOf(message), content, "Its dead letter failed. " + reason));
+      store.await(BrokerSend.setAside(store, message, "Its dead letter failed. " + reason));
       return true;
     } catch (IOException e) {
       if (isArriving(message)) {

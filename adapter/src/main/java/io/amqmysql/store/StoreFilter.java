@@ -1,9 +1,6 @@
 package io.amqmysql.store;
 
-import io.amqmysql.codec.MessageCodec;
 import io.amqmysql.codec.Names;
-import io.amqmysql.model.Content;
-import io.amqmysql.model.DestinationName;
 import io.amqmysql.model.Ending;
 import io.amqmysql.model.RejectedException;
 import io.amqmysql.order.Bulk;
@@ -112,16 +109,7 @@ public final class StoreFilter extends BrokerFilter {
   private void keepIfRefused(Message message, Exception failure) throws IOException {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof RejectedException refusal) {
-        DestinationName name = Names.of(message.getDestination());
-        Content content = MessageCodec.encode(message);
-        store
-            .get()
-            .sequencer
-            .keep(
-                name,
-                BrokerSend.priorityOf(message),
-                content,
-                String.valueOf(refusal.getMessage()));
+        BrokerSend.setAside(store.get().sequencer, message, String.valueOf(refusal.getMessage()));
         return;
       }
     }
